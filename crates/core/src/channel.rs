@@ -1,0 +1,43 @@
+//! A consumer's channel: its subscription, and the deliveries that it has not settled.
+
+use crate::{Message, QueueId, Subscription, chunked::Chunked};
+
+#[derive(Clone, Default)]
+pub(crate) struct Channel {
+    pub held: Chunked<Held>,
+    pub held_count: u64,
+    pub subscriber: Option<Subscriber>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Subscriber {
+    pub terms: Subscription,
+    pub tag: Tag,
+    /// How many more deliveries it can take.
+    pub credit: u64,
+    /// Whether it stands in its queue's ring.
+    pub in_ring: bool,
+}
+
+/// Names one basic.get or one subscription. The order is that in which a channel settles them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Tag(u32);
+
+impl Tag {
+    const SUBSCRIPTION: u32 = 1 << 31;
+
+    pub(crate) fn get(serial: u32) -> Self {
+        Self(serial & !Self::SUBSCRIPTION)
+    }
+
+    pub(crate) fn subscription(serial: u32) -> Self {
+        Self(serial | Self::SUBSCRIPTION)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Held {
+    pub message: Message,
+    pub queue: QueueId,
+    pub tag: Tag,
+}

@@ -1,0 +1,140 @@
+//! A deque whose clones share storage, so that a checkpoint of a million messages is cheap.
+
+use alloc::{collections::VecDeque, rc::Rc, vec::Vec};
+use core::mem::take;
+
+const CHUNK: usize = if cfg!(test) { 4 } else { 256 };
+
+/// `head` is empty only if everything is, and no chunk in `middle` is empty.
+#[derive(Clone, Debug)]
+pub(crate) struct Chunked<T> {
+    head: VecDeque<T>,
+    middle: VecDeque<Rc<Vec<T>>>,
+    tail: Vec<T>,
+}
+
+impl<T> Default for Chunked<T> {
+    fn default() -> Self {
+        Self { head: VecDeque::new(), middle: VecDeque::new(), tail: Vec::new() }
+    }
+}
+
+impl<T: Clone> Chunked<T> {
+    #[inline]
+    pub(crate) fn front(&self) -> Option<&T> {
+        self.head.front()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.head.iter().chain(self.middle.iter().flat_map(|chunk| chunk.iter())).chain(&self.tail)
+    }
+
+    #[inline]
+    pub(crate) fn push_back(&mut self, item: T) {
+        if self.head.len() < CHUNK && self.tail.is_empty() && self.middle.is_empty() {
+            self.head.push_back(item);
+        } else {
+            self.push_tail(item);
+        }
+    }
+
+    fn push_tail(&mut self, item: T) {
+        self.tail.reserve_exact(CHUNK.saturating_sub(self.tail.len()));
+        self.tail.push(item);
+        if self.tail.len() >= CHUNK {
+            self.middle.push_back(Rc::new(take(&mut self.tail)));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn pop_front(&mut self) -> Option<T> {
+        let item = self.head.pop_front();
+        if self.head.is_empty() && !(self.tail.is_empty() && self.middle.is_empty()) {
+            self.refill();
+        }
+        item
+    }
+
+    #[cold]
+    fn refill(&mut self) {
+        self.head = self.middle.pop_front().map_or_else(|| take(&mut self.tail), Rc::unwrap_or_clone).into();
+    }
+
+    /// Opens the deque into chunks alone, for a change in the middle, and closes it again.
+    fn edit<R>(&mut self, change: impl FnOnce(&mut VecDeque<Rc<Vec<T>>>) -> R) -> R {
+        self.middle.push_front(Rc::new(take(&mut self.head).into()));
+        if !self.tail.is_empty() {
+            self.middle.push_back(Rc::new(take(&mut self.tail)));
+        }
+        let result = change(&mut self.middle);
+        self.refill();
+        result
+    }
+
+    /// Inserts into a deque that is sorted by `key`.
+    pub(crate) fn insert_sorted<K: Ord>(&mut self, item: T, key: impl Fn(&T) -> K) {
+        let rank = key(&item);
+        if self.head.len() < CHUNK && self.head.front().is_none_or(|front| rank < key(front)) {
+            return self.head.push_front(item);
+        }
+        self.edit(|chunks| {
+            let before = |other: &T| key(other) < rank;
+            let index = chunks.partition_point(|chunk| chunk.last().is_some_and(before)).min(chunks.len() - 1);
+            let chunk = Rc::make_mut(&mut chunks[index]);
+            chunk.insert(chunk.partition_point(before), item);
+            if chunk.len() > CHUNK {
+                let upper = chunk.split_off(CHUNK / 2);
+                chunk.shrink_to_fit();
+                chunks.insert(index + 1, Rc::new(upper));
+            }
+        });
+    }
+
+    pub(crate) fn remove_first(&mut self, wanted: impl Fn(&T) -> bool) -> Option<T> {
+        self.edit(|chunks| {
+            let mut places = chunks.iter().enumerate();
+            let (index, place) =
+                places.find_map(|(index, chunk)| Some((index, chunk.iter().position(&wanted)?)))?;
+            let item = Rc::make_mut(&mut chunks[index]).remove(place);
+            if chunks[index].is_empty() {
+                chunks.remove(index);
+            }
+            Some(item)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn behaves_as_a_plain_deque_and_leaves_clones_alone(moves in prop::collection::vec((0..6, 0..200usize), 0..200)) {
+            let (mut chunked, mut plain) = (Chunked::default(), VecDeque::new());
+            for (count, (kind, value)) in moves.into_iter().enumerate() {
+                let (clone, before) = (chunked.clone(), plain.clone());
+                match kind {
+                    0 => prop_assert_eq!(chunked.pop_front(), plain.pop_front()),
+                    1 => {
+                        let place = plain.iter().position(|item| item % 7 == value % 7);
+                        let removed = chunked.remove_first(|item| item % 7 == value % 7);
+                        prop_assert_eq!(removed, place.and_then(|place| plain.remove(place)));
+                    }
+                    2 => {
+                        chunked.insert_sorted(value % (count + 1), |item| *item);
+                        plain.insert(plain.partition_point(|item| *item < value % (count + 1)), value % (count + 1));
+                    }
+                    _ => {
+                        chunked.push_back(count);
+                        plain.push_back(count);
+                    }
+                }
+                prop_assert!(chunked.iter().eq(&plain) && clone.iter().eq(&before));
+                prop_assert_eq!(chunked.front(), plain.front());
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! What a broker tells its caller. Each event carries its cause as data.
+
+use alloc::rc::Rc;
+
+use crate::{
+    ConsumerId, ExchangeId, Message, MessageId, PublisherId, QueueId, Reason, Setting, Settings, Subscription,
+};
+
+/// Receives events as they happen, each with the message that it is about, if any.
+pub trait Sink {
+    /// Takes one event.
+    fn event(&mut self, event: &Event, message: Option<&Message>);
+}
+
+impl<F: FnMut(&Event, Option<&Message>)> Sink for F {
+    fn event(&mut self, event: &Event, message: Option<&Message>) {
+        self(event, message);
+    }
+}
+
+/// Something that happened in the broker.
+///
+/// A message sets out with `Published` or `Rerouted`. Until the next of those two, each `Enqueued` and
+/// `Refused` is about a new copy of it. A copy that is enqueued ends with `Acked`, `Died` or `Purged`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Event {
+    /// A message reaches its exchange.
+    #[non_exhaustive]
+    Published { publisher: PublisherId },
+    /// A published message matches no queue. A mandatory one is `returned`.
+    #[non_exhaustive]
+    Unroutable { publisher: PublisherId, returned: bool },
+    /// The publisher is sent an ack or, if a queue refused the message, a nack.
+    #[non_exhaustive]
+    Confirmed { publisher: PublisherId, refused_by: Option<QueueId> },
+    /// A copy that died in `from` leaves the dead-letter exchange, with its new x-death header.
+    #[non_exhaustive]
+    Rerouted { from: QueueId },
+    /// A queue accepts a copy. It held `ready` others.
+    #[non_exhaustive]
+    Enqueued { queue: QueueId, ready: u64 },
+    /// A full queue turns a copy away. It held `ready` others.
+    #[non_exhaustive]
+    Refused { queue: QueueId, ready: u64, limit: Limit, fate: Fate, settings: Rc<Settings> },
+    /// A ready copy goes to a consumer. With `auto_ack`, `Acked` follows at once.
+    #[non_exhaustive]
+    Delivered { queue: QueueId, consumer: ConsumerId, auto_ack: bool },
+    /// A consumer is done with a copy.
+    #[non_exhaustive]
+    Acked { queue: QueueId, consumer: ConsumerId },
+    /// A copy is ready again, since its consumer sent it back or its channel `closed`.
+    #[non_exhaustive]
+    Requeued { queue: QueueId, consumer: ConsumerId, closed: bool },
+    /// A copy leaves its queue without an ack.
+    #[non_exhaustive]
+    Died { queue: QueueId, cause: Cause, fate: Fate, settings: Rc<Settings> },
+    /// A ready copy is removed by a purge.
+    #[non_exhaustive]
+    Purged { queue: QueueId },
+    /// A consumer subscribes.
+    #[non_exhaustive]
+    Subscribed { consumer: ConsumerId, subscription: Subscription },
+    /// A consumer's subscription ends.
+    #[non_exhaustive]
+    Cancelled { queue: QueueId, consumer: ConsumerId },
+    /// A queue comes under another policy.
+    #[non_exhaustive]
+    Reconfigured { queue: QueueId, settings: Rc<Settings> },
+}
+
+/// Which of a queue's two limits was reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Limit {
+    Length,
+    Bytes,
+}
+
+impl Settings {
+    /// The value of a limit, and where it came from.
+    pub fn limit(&self, limit: Limit) -> Option<&Setting<u64>> {
+        match limit {
+            Limit::Length => self.max_length.as_ref(),
+            Limit::Bytes => self.max_length_bytes.as_ref(),
+        }
+    }
+}
+
+/// Why a copy died.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// It was at the head of a queue over its limit.
+    Overflow(Limit, Trigger),
+    /// It was at the head with its time to live used up.
+    Expired,
+    /// This consumer rejected it without requeue.
+    Rejected(ConsumerId),
+    /// This consumer returned it, once more than the delivery limit allows.
+    DeliveryLimit(ConsumerId),
+}
+
+impl Cause {
+    /// What x-death calls it.
+    #[inline]
+    pub fn reason(self) -> Reason {
+        match self {
+            Self::Overflow(..) => Reason::Maxlen,
+            Self::Expired => Reason::Expired,
+            Self::Rejected(_) => Reason::Rejected,
+            Self::DeliveryLimit(_) => Reason::DeliveryLimit,
+        }
+    }
+
+    /// The consumer that held the copy. Without one, the copy was ready.
+    #[inline]
+    pub fn holder(self) -> Option<ConsumerId> {
+        match self {
+            Self::Overflow(..) | Self::Expired => None,
+            Self::Rejected(consumer) | Self::DeliveryLimit(consumer) => Some(consumer),
+        }
+    }
+}
+
+/// What took a queue over its limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trigger {
+    /// This message arrived.
+    Arrival(MessageId),
+    /// This message was requeued, perhaps as the last of several.
+    Requeue(MessageId),
+    /// A policy lowered the limit or changed the overflow mode.
+    Policy,
+}
+
+/// What becomes of a copy that died or was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fate {
+    /// This exchange routes it to at least one queue; `Rerouted` follows.
+    DeadLettered(ExchangeId),
+    /// reject-publish does not dead-letter.
+    TurnedAway,
+    /// The queue has no dead-letter exchange.
+    NoExchange,
+    /// The dead-letter exchange does not exist.
+    MissingExchange,
+    /// Nothing bound to this dead-letter exchange matches.
+    NoRoute(ExchangeId),
+    /// This dead-letter exchange leads only to queues, such as this one, where it has died before.
+    Cycle(ExchangeId, QueueId),
+}
+
+impl Fate {
+    /// Whether it reaches another queue.
+    #[inline]
+    pub fn is_dead_lettered(self) -> bool {
+        matches!(self, Self::DeadLettered(_))
+    }
+}

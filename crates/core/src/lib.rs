@@ -1,0 +1,88 @@
+//! A model of a RabbitMQ broker that gives the same outcome as a real one, message for message.
+//!
+//! It has no clock, randomness or I/O, and needs only `alloc`. Declare a [`Topology`], then drive a
+//! [`Broker`] through [`Broker::apply`], passing the time in. Whatever happens is told to a [`Sink`] as
+//! [`Event`]s that carry their cause. When [`Broker::next_deadline`] comes, apply [`Command::Expire`].
+//!
+//! ```
+//! # #![no_std]
+//! # extern crate std;
+//! extern crate alloc;
+//! use alloc::{rc::Rc, vec, vec::Vec};
+//! use brimful_core::{Broker, Command, Event, ExchangeId, Message, PublisherId, Series, Template, Topology};
+//!
+//! # fn main() {
+//! let mut topology = Topology::new(Series::V4_2);
+//! let queue = topology.declare_queue("jobs", vec![("x-max-length".into(), 2.into())]).unwrap();
+//! let mut broker = Broker::new(topology, Vec::new());
+//!
+//! let template = Rc::new(Template::new(0, ExchangeId::DEFAULT, "jobs", "job {n}"));
+//! let mut dropped = Vec::new();
+//! let mut sink = |event: &Event, message: Option<&Message>| {
+//!     if let (Event::Died { .. }, Some(message)) = (event, message) {
+//!         dropped.push(message.body());
+//!     }
+//! };
+//! for number in 1..=3 {
+//!     let publish = Command::publish(PublisherId(0), &template, number);
+//!     broker.apply(0, publish, &mut sink).unwrap();
+//! }
+//!
+//! assert_eq!(dropped, ["job 1"]);
+//! assert_eq!(broker.ready(queue).map(Message::body).collect::<Vec<_>>(), ["job 2", "job 3"]);
+//! # }
+//! ```
+
+#![no_std]
+#![warn(missing_docs)]
+
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
+
+mod broker;
+mod channel;
+mod chunked;
+mod command;
+mod envelope;
+mod event;
+mod ids;
+mod keys;
+pub mod limits;
+mod message;
+mod pattern;
+mod policy;
+mod queue;
+mod refusal;
+mod routing;
+mod series;
+mod settings;
+mod topology;
+mod turn;
+mod value;
+
+pub use broker::Broker;
+pub use command::{Command, Failure, Pick, Subscription, Verdict};
+pub use envelope::{Death, Reason};
+pub use event::{Cause, Event, Fate, Limit, Sink, Trigger};
+pub use ids::{ConsumerId, CopyId, ExchangeId, MessageId, PublisherId, QueueId};
+pub use message::{Message, Template};
+pub use pattern::PatternError;
+pub use policy::{Candidate, Policy, PolicyScope};
+pub use refusal::{Expected, Objection, Refusal};
+pub use routing::{Hop, Route, Via};
+pub use series::Series;
+pub use settings::{Overflow, Setting, Settings, Source};
+pub use topology::{Binding, Destination, Exchange, ExchangeKind, Queue, QueueKind, Topology};
+pub use value::{Table, Value};
+
+/// A time or a duration, in nanoseconds.
+pub type Nanos = u64;
+
+/// One millisecond, the unit of RabbitMQ's own settings.
+pub const MILLISECOND: Nanos = 1_000_000;
+
+/// A name or key that many messages share.
+pub type Name = alloc::rc::Rc<str>;
+
+const NEVER: Nanos = Nanos::MAX;

@@ -1,0 +1,160 @@
+//! A queue's effective settings, resolved from its arguments, policy and operator policy.
+
+use alloc::{format, rc::Rc, vec::Vec};
+
+use crate::{
+    Destination, Name, Policy, PolicyScope, QueueId, QueueKind, Topology, Value, policy::Policies, value::lookup,
+};
+
+/// Where a setting's value came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// Nothing sets it.
+    Default,
+    /// An argument of the queue or exchange.
+    Argument,
+    /// The policy of this name.
+    Policy(Name),
+    /// The operator policy of this name.
+    OperatorPolicy(Name),
+    /// The message's own property.
+    Message,
+}
+
+/// A value in force.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Setting<T> {
+    pub value: T,
+    pub source: Source,
+}
+
+/// What a full queue does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Overflow {
+    DropHead,
+    RejectPublish,
+    RejectPublishDlx,
+}
+
+impl Overflow {
+    /// The value of `x-overflow`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DropHead => "drop-head",
+            Self::RejectPublish => "reject-publish",
+            Self::RejectPublishDlx => "reject-publish-dlx",
+        }
+    }
+}
+
+/// What a queue runs under. `None` means that nothing sets it, or that there is no limit.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Settings {
+    pub kind: QueueKind,
+    pub policy: Option<Rc<Policy>>,
+    pub operator_policy: Option<Rc<Policy>>,
+    pub max_length: Option<Setting<u64>>,
+    pub max_length_bytes: Option<Setting<u64>>,
+    /// The mode in force, which on a quorum queue is not always the one asked for.
+    pub overflow: Setting<Overflow>,
+    /// In milliseconds.
+    pub message_ttl: Option<Setting<u64>>,
+    pub dead_letter_exchange: Option<Setting<Name>>,
+    pub dead_letter_routing_key: Option<Setting<Name>>,
+    pub delivery_limit: Option<Setting<u64>>,
+    pub max_priority: Option<u8>,
+    pub single_active_consumer: bool,
+    arguments: crate::Table,
+}
+
+impl Settings {
+    pub(crate) fn resolve(topology: &Topology, policies: &Policies, id: QueueId) -> Self {
+        let queue = topology.queue(id);
+        let winner = |scope| policies.winner(topology, Destination::Queue(id), scope);
+        let max_priority = lookup(&queue.arguments, "x-max-priority").and_then(Value::integer);
+        let mut settings = Self {
+            kind: queue.kind,
+            policy: winner(PolicyScope::User),
+            operator_policy: winner(PolicyScope::Operator),
+            max_length: None,
+            max_length_bytes: None,
+            overflow: Setting { value: Overflow::DropHead, source: Source::Default },
+            message_ttl: None,
+            dead_letter_exchange: None,
+            dead_letter_routing_key: None,
+            delivery_limit: None,
+            // A broker gives x-max-priority 0 two levels, as it does 1.
+            max_priority: max_priority.map(|max| max.max(1) as u8),
+            single_active_consumer: lookup(&queue.arguments, "x-single-active-consumer")
+                == Some(&Value::Bool(true)),
+            arguments: queue.arguments.clone(),
+        };
+        settings.max_length = settings.lowest("max-length");
+        settings.max_length_bytes = settings.lowest("max-length-bytes");
+        settings.message_ttl = settings.lowest("message-ttl");
+        settings.dead_letter_exchange = settings.argument_first("dead-letter-exchange");
+        settings.dead_letter_routing_key = settings.argument_first("dead-letter-routing-key");
+        if let Some(overflow) = settings.chosen_overflow() {
+            settings.overflow = overflow;
+        }
+        if queue.kind == QueueKind::Quorum {
+            let default =
+                Setting { value: topology.series.rules().default_delivery_limit, source: Source::Default };
+            let is_set = settings.offers("delivery-limit").iter().any(|offer| offer.value.integer().is_some());
+            settings.delivery_limit = if is_set { settings.lowest("delivery-limit") } else { Some(default) };
+        }
+        settings
+    }
+
+    /// Each value offered for a key such as `max-length`: by argument, operator policy and policy, in that order.
+    pub fn offers(&self, key: &str) -> Vec<Setting<&Value>> {
+        let argument = lookup(&self.arguments, &format!("x-{key}")).map(|value| (value, Source::Argument));
+        let policies = [&self.operator_policy, &self.policy].into_iter().flatten().filter_map(|policy| {
+            let source = match policy.scope {
+                PolicyScope::User => Source::Policy(policy.name.clone()),
+                PolicyScope::Operator => Source::OperatorPolicy(policy.name.clone()),
+            };
+            Some((lookup(&policy.definition, key)?, source))
+        });
+        argument.into_iter().chain(policies).map(|(value, source)| Setting { value, source }).collect()
+    }
+
+    /// The lowest offer that is not negative.
+    fn lowest(&self, key: &str) -> Option<Setting<u64>> {
+        let numbers = self.offers(key).into_iter().filter_map(|Setting { value, source }| {
+            Some(Setting { value: u64::try_from(value.integer()?).ok()?, source })
+        });
+        numbers.min_by_key(|setting| setting.value)
+    }
+
+    fn argument_first(&self, key: &str) -> Option<Setting<Name>> {
+        let Setting { value, source } = self.offers(key).into_iter().next()?;
+        Some(Setting { value: value.text()?.into(), source })
+    }
+
+    fn chosen_overflow(&self) -> Option<Setting<Overflow>> {
+        let offers = self.offers("overflow");
+        let by_policy = offers.iter().find(|offer| offer.source != Source::Argument);
+        let is_quorum = self.kind == QueueKind::Quorum;
+        let offer = by_policy.filter(|_| is_quorum).or(offers.first())?;
+        let value = match offer.value.text()? {
+            "reject-publish" => Overflow::RejectPublish,
+            "reject-publish-dlx" if !is_quorum => Overflow::RejectPublishDlx,
+            _ => Overflow::DropHead,
+        };
+        Some(Setting { value, source: offer.source.clone() })
+    }
+
+    pub(crate) fn has_same_policies(&self, other: &Self) -> bool {
+        let address = |policy: &Option<Rc<Policy>>| policy.as_ref().map(Rc::as_ptr);
+        address(&self.policy) == address(&other.policy)
+            && address(&self.operator_policy) == address(&other.operator_policy)
+    }
+}
