@@ -46,7 +46,7 @@ pub const DEAD_LETTER_CASCADE: u64 = 2_000_000;
 /// Work on routes and x-death headers in a run: about one unit for a comparison, or for two bytes kept.
 pub const ROUTING_WORK: u64 = 200_000_000;
 /// Estimated bytes of JSON in a report's lists of messages.
-pub const REPORT_BYTES: u64 = 400 << 20;
+pub const REPORT_BYTES: u64 = 256 << 20;
 /// Instructions that one policy pattern may compile to.
 pub const PATTERN_SIZE: usize = 20_000;
 /// Steps to match one pattern against one name.

@@ -1,0 +1,43 @@
+//! Distributions of work times and message sizes.
+
+use crate::random::Stream;
+
+/// The standard normal distribution's 99th percentile.
+const Z_99: f64 = 2.326_347_874_040_840_8;
+
+/// Over whole nanoseconds or bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Distribution {
+    Fixed(u64),
+    Exponential { mean: f64 },
+    LogNormal { median: f64, sigma: f64 },
+}
+
+impl Distribution {
+    pub fn log_normal(median: f64, p99: f64) -> Self {
+        Self::LogNormal { median, sigma: libm::log(p99 / median) / Z_99 }
+    }
+
+    pub fn mean(self) -> f64 {
+        match self {
+            Self::Fixed(value) => value as f64,
+            Self::Exponential { mean } => mean,
+            Self::LogNormal { median, sigma } => median * libm::exp(sigma * sigma / 2.0),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn sample(&self, stream: &mut Stream) -> u64 {
+        match *self {
+            Self::Fixed(value) => value,
+            Self::Exponential { mean } => nearest(mean * stream.exponential()),
+            Self::LogNormal { median, sigma } => nearest(median * libm::exp(sigma * stream.normal())),
+        }
+    }
+}
+
+/// Rounds a number that is not negative. It saturates at 292 years of nanoseconds.
+#[inline]
+pub(crate) fn nearest(value: f64) -> u64 {
+    (value + 0.5) as i64 as u64
+}

@@ -1,0 +1,85 @@
+//! The one stream of what happens in a run: the broker's events, and what the actors do.
+
+use alloc::vec::Vec;
+
+use brimful_core::{ConsumerId, Event, Message, MessageId, Nanos, PublisherId};
+
+/// Something that a producer, a consumer or a step does, which a broker does not see as such.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    /// The scenario's step with this index begins.
+    Step(usize),
+    /// That step could not be carried out.
+    Skipped(usize),
+    /// A consumer takes up, or goes on with, the message that comes with this.
+    Working {
+        consumer: ConsumerId,
+        until: Nanos,
+    },
+    Stalled(ConsumerId),
+    Crashed(ConsumerId),
+    Resumed(ConsumerId),
+    /// The next publish is this message's resend number `attempt`.
+    Resending {
+        publisher: PublisherId,
+        message: MessageId,
+        attempt: u32,
+    },
+    /// The message was nacked, and has been resent as often as it may be.
+    GaveUp {
+        publisher: PublisherId,
+        message: MessageId,
+    },
+}
+
+pub trait Observer {
+    fn event(&mut self, now: Nanos, event: &Event, message: Option<&Message>);
+
+    fn activity(&mut self, _now: Nanos, _activity: Activity, _message: Option<&Message>) {}
+}
+
+#[derive(Clone, Debug)]
+pub enum Happening {
+    Event(Event),
+    Activity(Activity),
+}
+
+/// One item of the stream, kept for later.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub at: Nanos,
+    pub what: Happening,
+    pub message: Option<Message>,
+}
+
+impl Record {
+    pub fn replay(&self, observer: &mut dyn Observer) {
+        match &self.what {
+            Happening::Event(event) => observer.event(self.at, event, self.message.as_ref()),
+            Happening::Activity(activity) => observer.activity(self.at, *activity, self.message.as_ref()),
+        }
+    }
+}
+
+impl Observer for Vec<Record> {
+    fn event(&mut self, at: Nanos, event: &Event, message: Option<&Message>) {
+        self.push(Record { at, what: Happening::Event(event.clone()), message: message.cloned() });
+    }
+
+    fn activity(&mut self, at: Nanos, activity: Activity, message: Option<&Message>) {
+        self.push(Record { at, what: Happening::Activity(activity), message: message.cloned() });
+    }
+}
+
+/// Tells both.
+impl<A: Observer + ?Sized, B: Observer + ?Sized> Observer for (&mut A, &mut B) {
+    fn event(&mut self, now: Nanos, event: &Event, message: Option<&Message>) {
+        self.0.event(now, event, message);
+        self.1.event(now, event, message);
+    }
+
+    fn activity(&mut self, now: Nanos, activity: Activity, message: Option<&Message>) {
+        self.0.activity(now, activity, message);
+        self.1.activity(now, activity, message);
+    }
+}

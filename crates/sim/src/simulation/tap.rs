@@ -1,0 +1,54 @@
+//! The sink that the broker talks to. It keeps the books, and passes each event on to the observer.
+
+use alloc::{rc::Rc, vec::Vec};
+
+use brimful_core::{ConsumerId, CopyId, Event, Message, Nanos, Sink};
+
+use super::Audience;
+use crate::{Histogram, Totals, guard::Guard};
+
+#[derive(Clone)]
+pub(super) struct Books {
+    pub totals: Totals,
+    pub waits: Vec<Histogram>,
+    pub guard: Guard,
+    pub is_timed: Rc<[bool]>,
+    /// Timed consumers that gained a delivery, or else parted with this copy, during the action.
+    pub touched: Vec<(ConsumerId, Option<CopyId>)>,
+    pub was_nacked: bool,
+}
+
+pub(super) struct Tap<'a, 'b> {
+    pub now: Nanos,
+    pub books: &'a mut Books,
+    pub audience: Audience<'a, 'b>,
+}
+
+impl Sink for Tap<'_, '_> {
+    #[inline(always)]
+    fn event(&mut self, event: &Event, message: Option<&Message>) {
+        let books = &mut *self.books;
+        books.totals.count(event);
+        books.guard.count(event, message);
+        match (event, message) {
+            (&Event::Delivered { queue, consumer, auto_ack, .. }, Some(message)) => {
+                if !auto_ack && books.is_timed[consumer.index()] {
+                    books.touched.push((consumer, None));
+                } else {
+                    books.waits[queue.index()].record(self.now - message.entered());
+                }
+            }
+            (&Event::Acked { consumer, .. } | &Event::Requeued { consumer, .. }, Some(message)) => {
+                books.touched.push((consumer, Some(message.copy())));
+            }
+            (Event::Died { cause, .. }, Some(message)) => {
+                books.touched.extend(cause.holder().map(|consumer| (consumer, Some(message.copy()))));
+            }
+            (Event::Confirmed { refused_by, .. }, _) => books.was_nacked = refused_by.is_some(),
+            _ => {}
+        }
+        if let Some(observer) = self.audience {
+            observer.event(self.now, event, message);
+        }
+    }
+}
