@@ -5,30 +5,12 @@ use core::cmp::Reverse;
 
 use brimful_core::Nanos;
 
-/// A time, a round and a slot, packed so that one comparison orders them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Appointment(u128);
-
-impl Appointment {
-    #[inline]
-    fn new(at: Nanos, round: u32, slot: u32) -> Self {
-        Self(u128::from(at) << 64 | u128::from(round) << 32 | u128::from(slot))
-    }
-
-    #[inline]
-    pub(crate) fn at(self) -> Nanos {
-        (self.0 >> 64) as u64
-    }
-
-    #[inline]
-    fn round(self) -> u32 {
-        (self.0 >> 32) as u32
-    }
-
-    #[inline]
-    pub(crate) fn slot(self) -> u32 {
-        self.0 as u32
-    }
+pub(crate) struct Appointment {
+    pub at: Nanos,
+    /// `at` plus the round or, for work that began in an earlier instant, when it began.
+    rank: u64,
+    pub slot: u32,
 }
 
 #[derive(Clone, Default)]
@@ -41,11 +23,21 @@ impl Agenda {
     /// A slot whose turn in this round has passed waits for the next round.
     #[inline]
     pub(crate) fn book(&mut self, at: Nanos, slot: u32) -> Appointment {
-        let round = match self.current {
-            Some(current) if current.at() == at => current.round() + u32::from(slot <= current.slot()),
-            _ => 0,
+        let rank = match self.current {
+            Some(current) if current.at == at => current.rank.max(at) + u64::from(slot <= current.slot),
+            _ => at,
         };
-        let appointment = Appointment::new(at, round, slot);
+        self.add(Appointment { at, rank, slot })
+    }
+
+    /// Of two consumers that finish together, a broker hears first from the one that began first.
+    #[inline]
+    pub(crate) fn book_work(&mut self, began: Nanos, at: Nanos, slot: u32) -> Appointment {
+        if began < at { self.add(Appointment { at, rank: began, slot }) } else { self.book(at, slot) }
+    }
+
+    #[inline]
+    fn add(&mut self, appointment: Appointment) -> Appointment {
         self.appointments.push(Reverse(appointment));
         appointment
     }

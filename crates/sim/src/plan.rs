@@ -42,12 +42,12 @@ impl Plan {
         }))
     }
 
-    /// About how many messages are published, resends aside. `None` is without end.
-    pub fn expected_messages(&self) -> Option<f64> {
+    /// About how many messages are published by steps and by producers that end, resends aside.
+    pub fn bounded_messages(&self) -> f64 {
         let by_step =
             |step: &Step| if let Action::Publish { count, .. } = step.action { count as f64 } else { 0.0 };
-        let by_producers: Option<f64> = self.producers.iter().map(|it| it.expected_messages(self.duration)).sum();
-        Some(by_producers? + self.steps.iter().map(by_step).sum::<f64>())
+        let by_producers = self.producers.iter().filter_map(|producer| producer.expected_messages(self.duration));
+        by_producers.chain(self.steps.iter().map(by_step)).sum()
     }
 }
 

@@ -121,7 +121,7 @@ impl Simulation {
     pub fn next_moment(&self) -> Option<Moment> {
         let at = match (self.floor, self.agenda.peek(), self.broker.next_deadline()) {
             _ if self.stopped.is_some() => return None,
-            (Floor::Free, Some(next), deadline) => next.at().min(deadline.unwrap_or(Nanos::MAX)),
+            (Floor::Free, Some(next), deadline) => next.at.min(deadline.unwrap_or(Nanos::MAX)),
             (Floor::Free, None, deadline) => deadline?,
             _ => self.moment.at,
         }
@@ -136,7 +136,7 @@ impl Simulation {
             if self.broker.next_deadline().is_some_and(|deadline| deadline <= self.moment.at) {
                 _ = self.command(Command::Expire, audience);
             } else if let Some(appointment) = self.agenda.begin_next() {
-                self.give_floor(plan, appointment.slot(), audience);
+                self.give_floor(plan, appointment.slot, audience);
             }
         }
         match self.floor {

@@ -81,7 +81,7 @@ impl Simulation {
             (Condition::Stalled, _) => WorkState::Stalled,
             (Condition::Crashed(_), _) => WorkState::Crashed,
             (_, Some(Job { length, progress: Progress::Running(due), .. })) => {
-                WorkState::Working { length, until: due.at() }
+                WorkState::Working { length, until: due.at }
             }
             _ => WorkState::Idle,
         }
@@ -145,7 +145,7 @@ impl Simulation {
     fn run_job(&mut self, consumer: ConsumerId, mut job: Job, audience: Audience) {
         let Progress::Paused { left } = job.progress else { return };
         let until = self.moment.at.saturating_add(left);
-        job.progress = Progress::Running(self.agenda.book(until, consumer.0));
+        job.progress = Progress::Running(self.agenda.book_work(self.moment.at, until, consumer.0));
         self.workers[consumer.index()].job = Some(job);
         if let Some(observer) = audience {
             let message = self.broker.oldest_held(consumer).map(|(_, message)| message);
@@ -157,7 +157,7 @@ impl Simulation {
     #[inline]
     pub(super) fn skip_void_appointments(&mut self) {
         while let Some(next) = self.agenda.peek()
-            && let Some(worker) = self.workers.get(next.slot() as usize)
+            && let Some(worker) = self.workers.get(next.slot as usize)
             && worker.job.is_none_or(|job| job.progress != Progress::Running(next))
         {
             self.agenda.skip_next();
@@ -173,7 +173,7 @@ impl Simulation {
         if let Some(job) = &mut worker.job
             && let Progress::Running(due) = job.progress
         {
-            job.progress = Progress::Paused { left: due.at() - self.moment.at };
+            job.progress = Progress::Paused { left: due.at - self.moment.at };
         }
         self.announce(Activity::Stalled(consumer), audience);
         Ok(())

@@ -1,0 +1,13 @@
+use anyhow::{Result, bail};
+
+use crate::Outcome;
+
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub(crate) struct Args {}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<Outcome> {
+        bail!("import is not built yet")
+    }
+}

@@ -1,0 +1,11 @@
+//! One module for each subcommand.
+
+pub(crate) mod completions;
+pub(crate) mod examples;
+pub(crate) mod export;
+pub(crate) mod import;
+pub(crate) mod inspect;
+pub(crate) mod link;
+pub(crate) mod run;
+pub(crate) mod sweep;
+pub(crate) mod verify;

@@ -1,0 +1,61 @@
+//! The `brimful` command.
+
+mod commands;
+mod input;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Simulates RabbitMQ's bounded queues, with the same outcome as a real broker.
+///
+/// Exit status: 0 done; 1 a check that was asked for failed; 2 bad input or usage.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(commands::run::Args),
+    Link(commands::link::Args),
+    Verify(commands::verify::Args),
+    Import(commands::import::Args),
+    Inspect(commands::inspect::Args),
+    Export(commands::export::Args),
+    Sweep(commands::sweep::Args),
+    Examples(commands::examples::Args),
+    Completions(commands::completions::Args),
+}
+
+/// How a command ended, when its input was good.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    CheckFailed,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Run(args) => args.run(),
+        Command::Link(args) => args.run(),
+        Command::Verify(args) => args.run(),
+        Command::Import(args) => args.run(),
+        Command::Inspect(args) => args.run(),
+        Command::Export(args) => args.run(),
+        Command::Sweep(args) => args.run(),
+        Command::Examples(args) => args.run(),
+        Command::Completions(args) => args.run(),
+    };
+    match outcome {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::CheckFailed) => ExitCode::from(1),
+        Err(error) => {
+            output::complain(&error);
+            ExitCode::from(2)
+        }
+    }
+}

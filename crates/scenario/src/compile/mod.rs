@@ -1,0 +1,167 @@
+//! From a scenario to a plan, with every name resolved and every problem collected.
+
+mod actors;
+mod caveats;
+mod refusal;
+mod steps;
+mod topology;
+
+use std::{collections::BTreeMap, ops::Range, rc::Rc};
+
+use brimful_core::{Broker, Nanos, Refusal, Series, Topology, limits};
+use brimful_sim::Plan;
+
+pub use self::{
+    caveats::{Warning, unsimulated_key},
+    refusal::explain_refusal,
+    topology::amqp_table,
+};
+use crate::{
+    Problems, Scenario,
+    format::{self, Amount},
+    problem::{Path, nearest},
+    texts,
+    words::{Phrase, Text},
+};
+
+texts! {
+    TOO_MANY = "{0} is over the limit of {1}", "{0} 超过了 {1} 的上限";
+    TOO_LATE = "this is over the limit of 100 years", "超过了 100 年的上限";
+    TOO_MANY_MESSAGES = "the scenario publishes more than the limit of {0} messages; lower count, the rate or duration_ms",
+        "该场景发布的消息超过了 {0} 条的上限，请降低 count、速率或 duration_ms";
+    UNDECLARED = "there is no {0} named {1}", "不存在名为 {1} 的{0}";
+    UNDECLARED_NEAR = "there is no {0} named {1}; the nearest is {2}", "不存在名为 {1} 的{0}，最接近的是 {2}";
+    QUEUE = "queue", "队列";
+    EXCHANGE = "exchange", "交换器";
+    CONSUMER = "consumer", "消费者";
+}
+
+/// A scenario that is ready to run.
+#[derive(Clone)]
+pub struct Compiled {
+    /// Queues, producers and steps keep the scenario's order. A template's origin is its producer's index,
+    /// or the number of producers plus its step's index.
+    pub plan: Rc<Plan>,
+    /// The consumer ids of each of the scenario's consumers.
+    pub instances: Vec<Range<u32>>,
+    pub warnings: Vec<Warning>,
+}
+
+struct Compiler<'a> {
+    scenario: &'a Scenario,
+    topology: Topology,
+    problems: Problems,
+    consumers: Vec<brimful_sim::Consumer>,
+    /// Each consumer's name and each instance's.
+    consumer_ids: BTreeMap<String, Range<u32>>,
+}
+
+impl Scenario {
+    #[doc(hidden)]
+    pub fn compile(&self) -> Result<Compiled, Problems> {
+        let series = match self.rabbitmq {
+            format::Series::V4_2 => Series::V4_2,
+        };
+        let mut compiler = Compiler {
+            scenario: self,
+            topology: Topology::new(series),
+            problems: Problems::default(),
+            consumers: Vec::new(),
+            consumer_ids: BTreeMap::new(),
+        };
+        compiler.check_sizes();
+        compiler.problems.clone().or(())?;
+
+        let policies = compiler.declare_topology();
+        let duration = self.duration_ms.map(|end| compiler.time(end, &Path::default(), "duration_ms"));
+        let producers = compiler.producers();
+        let instances = compiler.consumers();
+        let steps = compiler.steps(&instances);
+        let Compiler { topology, problems, consumers, .. } = compiler;
+        problems.or(())?;
+
+        let plan = Plan {
+            broker: Broker::new(topology, policies),
+            seed: self.seed.0,
+            duration,
+            producers,
+            consumers,
+            steps,
+        };
+        if plan.bounded_messages() > limits::MESSAGES_PER_RUN as f64 {
+            return Err(Problems::one("limit", TOO_MANY_MESSAGES.with([&limits::MESSAGES_PER_RUN])));
+        }
+        Ok(Compiled { warnings: caveats::find(self, &plan), plan: Rc::new(plan), instances })
+    }
+}
+
+impl Compiler<'_> {
+    fn check_sizes(&mut self) {
+        let Scenario {
+            exchanges, queues, bindings, policies, operator_policies, producers, consumers, steps, ..
+        } = self.scenario;
+        let instances =
+            consumers.iter().fold(0u64, |sum, consumer| sum.saturating_add(consumer.instances().max(1)));
+        let outages = consumers.iter().map(|consumer| consumer.outages.len()).sum::<usize>();
+        let set_by_steps = steps.iter().filter(|step| matches!(step.action, format::Action::SetPolicy(_))).count();
+        for (key, count, limit) in [
+            ("exchanges", exchanges.len() as u64, limits::NODES),
+            ("queues", queues.len() as u64, limits::NODES),
+            ("bindings", bindings.len() as u64, limits::BINDINGS),
+            ("policies", (policies.len() + operator_policies.len() + set_by_steps) as u64, limits::POLICIES),
+            ("producers", producers.len() as u64, limits::NODES),
+            ("consumers", instances, limits::NODES),
+            ("steps", (steps.len() + outages) as u64, limits::STEPS),
+        ] {
+            self.at_most(count, limit as u64, &Path::default(), key);
+        }
+    }
+
+    fn at_most(&mut self, count: u64, limit: u64, path: &Path, key: &'static str) -> u64 {
+        if count > limit {
+            self.problems.add("limit", path.key(key), TOO_MANY.with([&count, &limit]));
+        }
+        count
+    }
+
+    fn time(&mut self, ms: Amount, path: &Path, key: &'static str) -> Nanos {
+        if ms.0 > limits::TIME_MS as f64 {
+            self.problems.add("limit", path.key(key), TOO_LATE.into());
+        }
+        ms.nanos()
+    }
+
+    fn require(&mut self, holds: bool, path: &Path, key: &'static str, otherwise: impl Into<Phrase>) {
+        if !holds {
+            self.problems.add("bad-value", path.key(key), otherwise.into());
+        }
+    }
+
+    fn accepted<T>(&mut self, outcome: Result<T, Vec<Refusal>>, path: &Path) -> Option<T> {
+        outcome.map_err(|refusals| self.refuse(&refusals, path)).ok()
+    }
+
+    fn refuse(&mut self, refusals: &[Refusal], path: &Path) {
+        for refusal in refusals {
+            let field = path.key(refusal.field);
+            let path = refusal.key.clone().map_or(field.clone(), |key| field.key(key));
+            self.problems.add(refusal::code(refusal), path, explain_refusal(refusal));
+        }
+    }
+
+    /// Reports a name that is not among `declared`. One that is was refused, which has been reported already.
+    fn undeclared(&mut self, kind: Text, name: &str, declared: &[&str], path: Path) {
+        if !declared.contains(&name) {
+            let cause = match nearest(name, &mut declared.iter().copied()) {
+                Some(near) => UNDECLARED_NEAR.with([&kind, &name, &near]),
+                None => UNDECLARED.with([&kind, &name]),
+            };
+            self.problems.add("undeclared", path, cause);
+        }
+    }
+
+    /// Whether there are so many problems that it is not worth looking for the nearest names of more.
+    fn is_hopeless(&self) -> bool {
+        self.problems.0.len() > Problems::SHOWN
+    }
+}

@@ -1,0 +1,1 @@
+//! A scenario as configuration and programs for a real broker.

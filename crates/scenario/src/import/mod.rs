@@ -1,0 +1,1 @@
+//! Scenarios made from definitions, commands and client code.

@@ -1,0 +1,1 @@
+//! Choosing limits: rate curves, charts and sweeps.

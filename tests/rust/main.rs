@@ -1,0 +1,4 @@
+//! Tests that run whole scenarios. They share one binary, which keeps the build short.
+
+mod conformance;
+mod support;
