@@ -3,6 +3,7 @@
 mod commands;
 mod input;
 mod output;
+mod replay;
 
 use std::process::ExitCode;
 

@@ -34,6 +34,8 @@ pub mod inspect;
 #[doc(hidden)]
 pub mod json;
 #[doc(hidden)]
+pub mod lessons;
+#[doc(hidden)]
 pub mod link;
 #[doc(hidden)]
 pub mod problem;

@@ -1,0 +1,1 @@
+//! Replays a scenario on a real broker.
