@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs the tests that need a real broker. Arguments go to the test programs, so a name picks some of them.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# shellcheck source=scripts/broker.sh
+. scripts/broker.sh
+need_cargo
+need_broker_or_skip
+
+if [ -e scripts/export-clients.sh ]; then
+  # shellcheck source=/dev/null
+  . scripts/export-clients.sh
+fi
+
+cargo test --workspace --no-fail-fast -- --ignored "$@"
