@@ -53,3 +53,5 @@ pub const PATTERN_SIZE: usize = 20_000;
 pub const PATTERN_STEPS: u64 = 1_000_000;
 /// Steps to match all of a scenario's patterns against all of its names.
 pub const PATTERN_STEPS_IN_ALL: u64 = 200_000_000;
+/// Events in the run that judges a lesson's goal. A longer run does not meet it.
+pub const LESSON_EVENTS: u64 = 20_000;
