@@ -16,6 +16,20 @@ pub enum Stop {
     ReportSize,
 }
 
+impl Stop {
+    pub const ALL: [Self; 9] = [
+        Self::EndlessProducer,
+        Self::MessagesHeld,
+        Self::EventsPerInstant,
+        Self::ZeroDelayLoop,
+        Self::EventsPerRun,
+        Self::DeadLetterCascade,
+        Self::RoutingWork,
+        Self::Time,
+        Self::ReportSize,
+    ];
+}
+
 /// Limits are looked at this often, which keeps them off the hot path.
 const EVENTS_BETWEEN_CHECKS: u64 = 1024;
 

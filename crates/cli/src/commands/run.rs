@@ -1,6 +1,14 @@
-use anyhow::{Result, bail};
-use brimful_core::{Message, Nanos};
-use brimful_scenario::{Detail, Report, report::explain_stop, words::grouped};
+use anyhow::{Context, Result, anyhow, bail};
+use brimful_core::{Message, Nanos, QueueId};
+use brimful_scenario::{
+    Detail, Report, Scenario,
+    compile::Compiled,
+    report::explain_stop,
+    sizing::{Chart, ChartRow, Charting, DateOrder, Decimal, Hints, RateCurve},
+    words::grouped,
+};
+use brimful_sim::Simulation;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::{Outcome, input, output};
 
@@ -20,12 +28,81 @@ pub(crate) struct Args {
     /// Leaves out the lists of messages, so that memory does not grow with their number.
     #[arg(long)]
     summary: bool,
+    /// Prints this queue's depth, rates, losses and waits over time, as CSV, in place of the report.
+    #[arg(long, value_name = "QUEUE", conflicts_with = "json")]
+    chart: Option<String>,
+    #[command(flatten)]
+    traffic: Traffic,
+}
+
+/// The flags that take a producer's rates from a file.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Traffic from a file")]
+pub(super) struct Traffic {
+    /// Has the producer follow the times and rates in this CSV file.
+    #[arg(long, value_name = "FILE")]
+    rate_csv: Option<String>,
+    /// The producer that follows them, if there are several.
+    #[arg(long, value_name = "NAME", requires = "rate_csv")]
+    rate_producer: Option<String>,
+    /// The heading or number of the column of rates, if there are several.
+    #[arg(long, value_name = "COLUMN", requires = "rate_csv")]
+    rate_column: Option<String>,
+    /// The decimal mark, if the file leaves it open.
+    #[arg(long, value_name = "MARK", requires = "rate_csv", value_parser = one_of::<Decimal>(&["point", "comma"]))]
+    rate_decimal: Option<Decimal>,
+    /// The order of day, month and year, if the file leaves it open.
+    #[arg(long, value_name = "ORDER", requires = "rate_csv", value_parser = one_of::<DateOrder>(&["dmy", "mdy", "ymd"]))]
+    rate_dates: Option<DateOrder>,
+}
+
+/// Takes one of an enum's names in JSON.
+pub(super) fn one_of<T>(names: &[&'static str]) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names.to_vec()).try_map(|name| serde_json::from_value(name.into()))
+}
+
+impl Traffic {
+    /// Reads INPUT, and gives it the traffic.
+    pub(super) fn scenario(&self, source: &str) -> Result<Scenario> {
+        if source == "-" && self.rate_csv.as_deref() == Some("-") {
+            bail!("the scenario and --rate-csv cannot both come from standard input");
+        }
+        let mut scenario = input::scenario(source)?;
+        if let Some(file) = &self.rate_csv {
+            let curve = self.curve(file)?;
+            curve.apply(&mut scenario, self.rate_producer.as_deref()).context("--rate-producer")?;
+            curve.notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
+        }
+        Ok(scenario)
+    }
+
+    fn curve(&self, file: &str) -> Result<RateCurve> {
+        let hints =
+            Hints { column: self.rate_column.clone(), decimal: self.rate_decimal, date_order: self.rate_dates };
+        let bytes = input::bytes(file).with_context(|| format!("cannot read {file}"))?;
+        let curve = RateCurve::read(&bytes, &hints).map_err(|unread| {
+            let flag = match unread.choices.first() {
+                None => return unread.problems.into(),
+                Some((_, choice)) if choice.column != hints.column => "--rate-column",
+                Some((_, choice)) if choice.decimal != hints.decimal => "--rate-decimal point or comma",
+                Some(_) => "--rate-dates dmy, mdy or ymd",
+            };
+            anyhow!("{} ({flag})", unread.problems)
+        });
+        curve.with_context(|| input::name(file))
+    }
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<Outcome> {
-        let scenario = input::scenario(&self.input)?;
+        let scenario = self.traffic.scenario(&self.input)?;
         let compiled = scenario.compile()?;
+        if let Some(queue) = &self.chart {
+            return chart(compiled, QueueId(scenario.queue_index(queue)? as u32));
+        }
         let expected = compiled.plan.bounded_messages();
         let is_summary = self.summary || (!self.json && expected > MESSAGES_LISTED);
         let mut report = Report::begin(compiled, if is_summary { Detail::Summary } else { Detail::Full });
@@ -42,11 +119,27 @@ impl Args {
             output::lines(for_people(&scenario.title, &report))?;
             report.warnings().iter().for_each(|warning| output::note(format_args!("warning: {}", warning.message)));
         }
-        if let Some((limit, advice)) = report.simulation().stopped().map(explain_stop) {
-            bail!("{limit}: {advice}");
-        }
-        Ok(Outcome::Done)
+        outcome(report.simulation())
     }
+}
+
+fn outcome(run: &Simulation) -> Result<Outcome> {
+    if let Some((limit, advice)) = run.stopped().map(explain_stop) {
+        bail!("{limit}: {advice}");
+    }
+    Ok(Outcome::Done)
+}
+
+fn chart(Compiled { plan, warnings, .. }: Compiled, queue: QueueId) -> Result<Outcome> {
+    let bar = output::progress(plan.bounded_messages() as u64, "messages");
+    let mut charting = Charting::new(plan, queue, Chart::ROWS);
+    while charting.advance(ACTIONS_BETWEEN_UPDATES) {
+        bar.set_position(charting.simulation().totals().published);
+    }
+    drop(bar);
+    output::lines(ChartRow::csv(&charting.rows()).lines())?;
+    warnings.iter().for_each(|warning| output::note(format_args!("warning: {}", warning.message)));
+    outcome(charting.simulation())
 }
 
 fn for_people(title: &str, report: &Report) -> Vec<String> {

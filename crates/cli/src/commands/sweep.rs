@@ -1,13 +1,211 @@
-use anyhow::{Result, bail};
+use std::{
+    num::NonZero,
+    sync::mpsc,
+    thread::{self, available_parallelism},
+};
 
-use crate::Outcome;
+use anyhow::{Context, Result};
+use brimful_scenario::{
+    Problems,
+    sizing::{Band, Goal, Job, Knob, Point, Request, Sample, Sweep, Verdict, duration, percent},
+    words::{Phrase, grouped},
+};
+use serde_json::{Value, json};
 
+use super::run::{Traffic, one_of};
+use crate::{Outcome, input, output};
+
+/// Runs a range of settings, and finds the smallest that meets a goal.
+///
+/// Exit status 1 means that no setting in the range meets the goal.
 #[derive(clap::Args)]
-#[command(hide = true)]
-pub(crate) struct Args {}
+#[command(group = clap::ArgGroup::new("goal").args(["max_loss", "max_wait"]).multiple(true))]
+pub(crate) struct Args {
+    #[arg(help = input::HELP)]
+    input: String,
+    /// The setting to vary.
+    #[arg(long, value_name = "SETTING", default_value = "max-length", value_parser = one_of::<Knob>(&Knob::ALL.map(Knob::name)))]
+    vary: Knob,
+    /// The queue to measure [default: the first with a limit or a consumer]
+    #[arg(long, value_name = "NAME")]
+    queue: Option<String>,
+    /// The consumer to change [default: all of the queue's for prefetch, its first for consumers]
+    #[arg(long, value_name = "NAME")]
+    consumer: Option<String>,
+    /// The lowest value to try.
+    #[arg(long, value_name = "N")]
+    from: Option<u64>,
+    /// The highest value to try.
+    #[arg(long, value_name = "N")]
+    to: Option<u64>,
+    /// The values to try, in place of a range.
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', conflicts_with_all = ["from", "to"], value_parser = whole)]
+    values: Vec<u64>,
+    /// How many runs each value gets.
+    #[arg(long, value_name = "N", default_value_t = Sweep::DEFAULT_SEEDS)]
+    seeds: u32,
+    /// The goal for loss, such as 0.1%.
+    #[arg(long, value_name = "PERCENT", value_parser = share)]
+    max_loss: Option<f64>,
+    /// The goal for the p99 wait, such as 2s or 250ms.
+    #[arg(long, value_name = "TIME", value_parser = milliseconds)]
+    max_wait: Option<f64>,
+    /// Prints JSON.
+    #[arg(long, group = "format")]
+    json: bool,
+    /// Prints CSV.
+    #[arg(long, group = "format")]
+    csv: bool,
+    /// Prints the scenario with the recommended setting.
+    #[arg(long, group = "format", requires = "goal")]
+    apply: bool,
+    /// How many runs go at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    #[command(flatten)]
+    traffic: Traffic,
+}
+
+fn whole(text: &str) -> Result<u64, std::num::ParseIntError> {
+    text.trim().parse()
+}
+
+/// A number and one of these units, each with its power of ten and factor. Only 0 may go without.
+fn quantity(text: &str, units: &[(&str, i32, f64)]) -> Option<f64> {
+    let number = text.trim().trim_end_matches(|character: char| !character.is_ascii_digit());
+    let unit = text.trim()[number.len()..].trim();
+    let Some((_, power, factor)) = units.iter().find(|(name, ..)| *name == unit) else {
+        return number.parse().ok().filter(|&value| value == 0.0 && unit.is_empty());
+    };
+    // Scaling the text keeps 0.7% exactly 0.007.
+    format!("{number}e{power}").parse::<f64>().ok().map(|value| value * factor).filter(|&value| value >= 0.0)
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    quantity(text, &[("%", -2, 1.0)])
+        .filter(|&share| share <= 1.0)
+        .ok_or("write a percentage with its sign, such as 0.1%")
+}
+
+fn milliseconds(text: &str) -> Result<f64, &'static str> {
+    let units = [("ms", 0, 1.0), ("s", 3, 1.0), ("m", 3, 60.0), ("min", 3, 60.0), ("h", 3, 3600.0)];
+    quantity(text, &units).ok_or("write a time with its unit (ms, s, min or h), such as 2s")
+}
 
 impl Args {
     pub(crate) fn run(self) -> Result<Outcome> {
-        bail!("sweep is not built yet")
+        let scenario = self.traffic.scenario(&self.input)?;
+        let Self { vary: knob, queue, consumer, from, to, values, .. } = self;
+        let goal = Goal { max_loss: self.max_loss, max_wait_p99_ms: self.max_wait };
+        let request = Request { knob, queue, consumer, from, to, values, seeds: Some(self.seeds), goal };
+        let mut sweep = Sweep::new(&scenario, &request)?;
+        for warning in scenario.compile()?.warnings {
+            output::note(format_args!("warning: {}", warning.message));
+        }
+        work_through(&mut sweep, self.threads.or(available_parallelism().ok()).map_or(1, NonZero::get))?;
+
+        let (queue, verdict) = (&scenario.queues[sweep.target().queue].name, sweep.verdict());
+        let remarks = verdict.iter().flat_map(|it| [&it.summary].into_iter().chain(&it.reasons)).cloned();
+        let remarks: Vec<Phrase> = remarks.chain(sweep.notes()).collect();
+        if self.json {
+            output::json(&as_json(&sweep, queue, verdict.as_ref()))?;
+        } else if self.csv {
+            output::lines(sweep.csv().lines())?;
+            remarks.iter().for_each(output::note);
+        } else if self.apply {
+            if let Some(value) = verdict.as_ref().and_then(|verdict| verdict.value) {
+                output::lines(sweep.applied(value).to_json().lines())?;
+            }
+            remarks.iter().for_each(output::note);
+        } else {
+            output::lines(
+                table(&sweep, queue, verdict.as_ref()).into_iter().chain(remarks.iter().map(Phrase::to_string)),
+            )?;
+        }
+        if let Some(point) = sweep.points().iter().find(|point| point.cut_short) {
+            anyhow::bail!("a limit cut runs short, first with {}", knob.at(point.value));
+        }
+        Ok(if verdict.is_some_and(|verdict| verdict.value.is_none()) {
+            Outcome::CheckFailed
+        } else {
+            Outcome::Done
+        })
     }
+}
+
+fn perform(job: &Job) -> Result<Sample, Problems> {
+    let mut trial = job.start()?;
+    loop {
+        if let Some(sample) = trial.advance(u64::MAX) {
+            return Ok(sample);
+        }
+    }
+}
+
+fn work_through(sweep: &mut Sweep, threads: usize) -> Result<()> {
+    let bar = output::progress(sweep.progress().1, "runs");
+    let (sender, finished) = mpsc::channel();
+    let mut running = 0;
+    while !sweep.is_done() {
+        while running < threads
+            && let Some(job) = sweep.next_job()
+        {
+            let sender = sender.clone();
+            let report = move || _ = sender.send(std::panic::catch_unwind(|| perform(&job)));
+            thread::Builder::new().spawn(report).context("cannot start a thread; lower --threads")?;
+            running += 1;
+        }
+        sweep.record(finished.recv()?.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        running -= 1;
+        if !bar.is_hidden() {
+            let (done, expected) = sweep.progress();
+            bar.set_length(expected);
+            bar.set_position(done);
+        }
+    }
+    Ok(())
+}
+
+fn as_json(sweep: &Sweep, queue: &str, verdict: Option<&Verdict>) -> Value {
+    let sentences = |phrases: &[Phrase]| phrases.iter().map(Phrase::to_string).collect::<Vec<_>>();
+    json!({
+        "queue": queue,
+        "vary": sweep.target().knob,
+        "seeds": sweep.seeds(),
+        "goal": sweep.goal(),
+        "points": sweep.points(),
+        "recommendation": verdict.map(|verdict| json!({
+            "value": verdict.value,
+            "summary": verdict.summary.to_string(),
+            "reasons": sentences(&verdict.reasons),
+        })),
+        "notes": sentences(&sweep.notes()),
+    })
+}
+
+/// Of the search between the values asked for, it shows only the answer and the miss just below it.
+fn table(sweep: &Sweep, queue: &str, verdict: Option<&Verdict>) -> Vec<String> {
+    let answer = verdict.and_then(|verdict| verdict.value);
+    let is_shown =
+        |point: &&Point| !point.refined || answer == Some(point.value) || answer == Some(point.value + 1);
+    let cells = |band: Option<Band>, show: &dyn Fn(f64) -> String| match band {
+        None => ["-".into(), String::new()],
+        Some(Band { mean, low, high }) if low == high => [show(mean), String::new()],
+        Some(Band { mean, low, high }) => [show(mean), format!("{} to {}", show(low), show(high))],
+    };
+    let header = [sweep.target().knob.name(), "loss", "95% band", "p99 wait", "95% band"];
+    let mut rows = vec![header.map(String::from).to_vec()];
+    for point in sweep.points().iter().filter(is_shown) {
+        let mut row = vec![grouped(point.value)];
+        row.extend(cells(Some(point.loss), &percent));
+        row.extend(cells(point.wait_p99_ms, &|ms| duration(ms).to_string()));
+        row.extend(point.cut_short.then(|| "cut short".into()));
+        row.extend((answer.is_some() && sweep.goal().is_met_by(point)).then(|| "meets the goal".into()));
+        rows.push(row);
+    }
+    let title = format!(
+        "Queue {queue}, {} for each value",
+        if sweep.seeds() == 1 { "1 run".into() } else { format!("{} seeds", sweep.seeds()) }
+    );
+    [vec![title, String::new()], output::table(&rows, 0), vec![String::new()]].concat()
 }

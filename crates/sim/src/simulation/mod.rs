@@ -217,6 +217,26 @@ impl Simulation {
         self.moment
     }
 
+    /// The time of the last action or, once the run has lasted its whole duration, that.
+    pub fn reached(&self) -> Nanos {
+        self.plan
+            .duration
+            .filter(|_| self.stopped.is_none() && self.next_moment().is_none())
+            .unwrap_or(self.moment.at)
+    }
+
+    /// An estimate from 0 to 1, by messages published and by time. It is 1 only at the end.
+    pub fn progress(&self) -> f64 {
+        if self.next_moment().is_none() {
+            return 1.0;
+        }
+        let is_endless = self.senders.iter().any(Sender::is_endless);
+        let messages =
+            self.plan.bounded_messages() + if is_endless { limits::ENDLESS_MESSAGES as f64 } else { 0.0 };
+        let by_time = self.plan.duration.map_or(0.0, |end| self.moment.at as f64 / end.max(1) as f64);
+        (self.books.totals.published as f64 / messages.max(1.0)).max(by_time).min(0.99)
+    }
+
     pub fn totals(&self) -> &Totals {
         &self.books.totals
     }

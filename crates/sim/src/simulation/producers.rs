@@ -45,6 +45,10 @@ impl Sender {
         }
     }
 
+    pub(super) fn is_endless(&self) -> bool {
+        self.is_endless
+    }
+
     pub(super) fn resend_bytes(&self) -> u64 {
         (self.resends.len() * size_of::<(Nanos, Sending)>()) as u64
     }
