@@ -1,13 +1,76 @@
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
+use brimful_scenario::{
+    export::json_file,
+    import::{self, Form, Import},
+};
 
-use crate::Outcome;
+use crate::{
+    Outcome,
+    input::{self, Input},
+    output,
+};
 
+/// Prints a scenario made from definitions, a queue listing, commands or client code.
+///
+/// What was understood, and whatever was left out, goes to standard error.
 #[derive(clap::Args)]
-#[command(hide = true)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// The queue to send traffic to. The default is a bounded one, if there is one.
+    #[arg(long, value_name = "NAME")]
+    queue: Option<String>,
+    /// Proposes no producer or consumer.
+    #[arg(long, conflicts_with = "queue")]
+    no_traffic: bool,
+}
+
+/// A scenario, or anything that can be imported as one.
+#[derive(clap::Args)]
+pub(super) struct Source {
+    #[arg(help = input::HELP)]
+    input: String,
+    /// The virtual host to read, where the input has several.
+    #[arg(long, value_name = "NAME")]
+    pub(super) vhost: Option<String>,
+}
+
+impl Source {
+    pub(super) fn read(&self) -> Result<Import> {
+        let text = match input::read(&self.input)? {
+            Input::Scenario(scenario) => return Ok((*scenario).into()),
+            Input::Text(text) => text,
+        };
+        match import::import(text.as_bytes(), self.vhost.as_deref()).with_context(|| input::name(&self.input))? {
+            import::Outcome::Imported(import) => Ok(*import),
+            import::Outcome::ChooseVhost(vhosts) => {
+                let names: Vec<_> =
+                    vhosts.iter().map(|it| format!("{} (queues: {})", it.name, it.queues)).collect();
+                bail!("there are several virtual hosts; choose one with --vhost: {}", names.join(", "))
+            }
+        }
+    }
+}
 
 impl Args {
     pub(crate) fn run(self) -> Result<Outcome> {
-        bail!("import is not built yet")
+        let import = self.source.read()?;
+        let queues = &import.scenario.queues;
+        let find = |name: &String| {
+            queues
+                .iter()
+                .position(|queue| queue.name == *name)
+                .ok_or_else(|| anyhow!("there is no queue named {name}"))
+        };
+        let chosen = self.queue.as_ref().map(find).transpose()?;
+        let wants_traffic =
+            chosen.is_some() || !(self.no_traffic || queues.is_empty() || import.form == Form::Scenario);
+        let scenario = if wants_traffic { import.with_traffic(chosen) } else { import.scenario.clone() };
+
+        let lines = if matches!(import.form, Form::Code | Form::Commands) { usize::MAX } else { 1 };
+        import.understood().iter().take(lines).for_each(output::note);
+        import.all_notes().iter().for_each(|note| output::note(format_args!("note: {}", note.message)));
+        output::raw(|out| out.write_all(json_file(&scenario.to_value()).as_bytes()))?;
+        Ok(Outcome::Done)
     }
 }

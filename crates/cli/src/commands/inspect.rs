@@ -1,13 +1,72 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
+use brimful_scenario::{
+    import::NoteKind,
+    inspect::{Effective, Inspection, Offer, describe_source, inspect_import},
+};
 
-use crate::Outcome;
+use super::import::Source;
+use crate::{Outcome, output};
 
+/// Shows each queue's effective settings, and what is likely to go wrong. Takes whatever run or import takes.
 #[derive(clap::Args)]
-#[command(hide = true)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// Prints JSON.
+    #[arg(long)]
+    json: bool,
+    /// Exits with 1 if there is any finding.
+    #[arg(long)]
+    deny: bool,
+}
 
 impl Args {
     pub(crate) fn run(self) -> Result<Outcome> {
-        bail!("inspect is not built yet")
+        let import = self.source.read()?;
+        let inspection = inspect_import(&import)?;
+        // The other notes are findings.
+        for note in import.notes.iter().filter(|note| matches!(note.kind, NoteKind::LeftOut | NoteKind::Assumed)) {
+            output::note(format_args!("note: {}", note.message));
+        }
+        if self.json {
+            output::json(&inspection.to_value())?;
+        } else {
+            output::lines(for_people(&inspection))?;
+        }
+        Ok(if self.deny && !inspection.findings.is_empty() { Outcome::CheckFailed } else { Outcome::Done })
     }
+}
+
+fn row(setting: &Effective) -> Vec<String> {
+    let loser = |offer: &Offer| format!(", overrides {} from {}", offer.text(), describe_source(&offer.source));
+    let overrode: String = setting.overrode.iter().map(loser).collect();
+    let origin = format!("{}{overrode}", describe_source(&setting.in_force.source));
+    vec![format!("  {}", setting.key), setting.in_force.text(), origin]
+}
+
+fn for_people(inspection: &Inspection) -> Vec<String> {
+    let mut lines = Vec::new();
+    for queue in &inspection.queues {
+        let policies = [("policy", &queue.policy), ("operator policy", &queue.operator_policy)];
+        let policies: String =
+            policies.iter().filter_map(|(what, name)| Some(format!(", {what} {}", name.as_ref()?))).collect();
+        lines.push(format!("{} ({}{policies})", queue.name, queue.kind.name()));
+        lines.extend(output::table(&queue.settings.iter().map(row).collect::<Vec<_>>(), 3));
+    }
+    for finding in &inspection.findings {
+        let heading = format!("{}: {}", finding.code, finding.subject);
+        lines.extend([
+            String::new(),
+            heading,
+            format!("  {}", finding.message),
+            format!("  Fix: {}", finding.advice),
+        ]);
+    }
+    let count = match inspection.findings.len() {
+        0 => "No findings.".into(),
+        1 => "1 finding.".into(),
+        count => format!("{count} findings."),
+    };
+    lines.extend([String::new(), count]);
+    lines
 }

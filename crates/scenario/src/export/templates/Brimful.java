@@ -1,0 +1,181 @@
+// Declares a Brimful scenario on a broker, and plays its producers and consumers. Needs Java 11 or later.
+//
+//   java -cp amqp-client.jar:slf4j-api.jar Brimful.java [AMQP_URL]
+//
+// Without an argument, the URL is taken from the environment variable AMQP_URL.
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.DeliverCallback;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+class Brimful {
+    static void scenario() throws Exception {
+        // SCENARIO
+    }
+
+    static final PrintStream out = new PrintStream(System.out, true, UTF_8);
+    static final List<Callable<Void>> producers = new ArrayList<>();
+    static final AtomicInteger busy = new AtomicInteger();
+    static volatile double lastActive;
+    static Connection connection;
+    static Channel setup;
+
+    public static void main(String[] args) {
+        orExit(() -> {
+            ConnectionFactory factory = new ConnectionFactory();
+            factory.setUri(args.length > 0 ? args[0] : System.getenv().getOrDefault("AMQP_URL", "amqp://localhost"));
+            // A thread for each consumer at work.
+            connection = factory.newConnection(Executors.newCachedThreadPool());
+            setup = connection.createChannel();
+            scenario();
+            return null;
+        });
+        System.exit(0);
+    }
+
+    static void exchange(String name, String type, Map<String, Object> arguments) throws Exception {
+        setup.exchangeDeclare(name, type, true, false, arguments);
+    }
+
+    static void queue(String name, Map<String, Object> arguments) throws Exception {
+        setup.queueDeclare(name, true, false, false, arguments);
+    }
+
+    static void bind(String source, String destination, String key, Map<String, Object> arguments) throws Exception {
+        setup.queueBind(destination, source, key, arguments);
+    }
+
+    static void chain(String source, String destination, String key, Map<String, Object> arguments) throws Exception {
+        setup.exchangeBind(destination, source, key, arguments);
+    }
+
+    static void consume(String name, String source, Map<String, Object> options) throws Exception {
+        Channel channel = connection.createChannel();
+        boolean autoAck = options.containsKey("auto_ack");
+        channel.basicQos((int) number(options, "prefetch", 0));
+        DeliverCallback work = (consumerTag, delivery) -> {
+            busy.incrementAndGet();
+            String body = text(delivery.getBody());
+            long tag = delivery.getEnvelope().getDeliveryTag();
+            say(name, "received", body);
+            sleepUntil(now() + number(options, "work_ms", 0) * (options.containsKey("exponential") ? exponential() : 1));
+            double luck = Math.random() - number(options, "reject_share", 0);
+            if (!autoAck) {
+                if (((List<?>) options.getOrDefault("poison", list())).contains(body)) {
+                    channel.basicReject(tag, !options.containsKey("reject_poison"));
+                } else if (luck < number(options, "requeue_share", 0)) {
+                    channel.basicReject(tag, luck >= 0);
+                } else {
+                    channel.basicAck(tag, false);
+                }
+            }
+            rest();
+        };
+        Map<String, Object> arguments = map("x-priority", options.getOrDefault("priority", 0));
+        channel.basicConsume(source, autoAck, arguments, work, consumerTag -> {});
+    }
+
+    @SuppressWarnings("unchecked")
+    static void produce(String name, String target, String key, String template, Map<String, Object> options)
+            throws Exception {
+        Channel channel = connection.createChannel();
+        if (options.containsKey("confirm")) channel.confirmSelect();
+        channel.addReturnListener(returned -> say(name, "got back", text(returned.getBody())));
+        AMQP.BasicProperties properties = new AMQP.BasicProperties.Builder()
+                .priority((Integer) options.get("priority"))
+                .expiration((String) options.get("expiration"))
+                .headers((Map<String, Object>) options.get("headers"))
+                .build();
+        busy.incrementAndGet();
+        producers.add(() -> {
+            double due = now() + number(options, "start_ms", 0);
+            for (long index = 0; index < number(options, "count", Double.POSITIVE_INFINITY); index++) {
+                if (options.containsKey("poisson")) {
+                    due += number(options, "gap_ms", 0) * exponential();
+                } else if (index > 0 && index % (long) number(options, "burst", 1) == 0) {
+                    due += number(options, "gap_ms", 0);
+                }
+                sleepUntil(due);
+                String body = template.replace("{n}", Long.toString(index + 1));
+                byte[] bytes = body.getBytes(UTF_8);
+                byte[] padded = Arrays.copyOf(bytes, Math.max(bytes.length, (int) number(options, "size", 0)));
+                channel.basicPublish(target, key, options.containsKey("mandatory"), properties, padded);
+                if (options.containsKey("confirm") && !channel.waitForConfirms()) say(name, "was refused", body);
+            }
+            rest();
+            return null;
+        });
+    }
+
+    /** Ends at duration_ms, or else once nothing has happened for quiet_ms. */
+    static void play(Map<String, Object> options) {
+        lastActive = now();
+        double end = now() + number(options, "duration_ms", Double.POSITIVE_INFINITY);
+        producers.forEach(send -> new Thread(() -> orExit(send)).start());
+        while (now() < end && (busy.get() > 0 || now() - lastActive < number(options, "quiet_ms", 0))) {
+            sleepUntil(now() + 20);
+        }
+    }
+
+    static void orExit(Callable<Void> task) {
+        try {
+            task.call();
+        } catch (Exception failure) {
+            failure.printStackTrace();
+            System.exit(1);
+        }
+    }
+
+    static void rest() {
+        lastActive = now();
+        busy.decrementAndGet();
+    }
+
+    static void say(String name, String event, String body) {
+        out.println((name + " " + event + " " + body).replaceAll("\\p{Cc}", "?"));
+    }
+
+    static String text(byte[] body) {
+        return new String(body, UTF_8).replaceAll("\\x00+$", "");
+    }
+
+    static double now() {
+        return System.nanoTime() / 1e6;
+    }
+
+    static void sleepUntil(double due) {
+        while (now() < due) LockSupport.parkNanos((long) ((due - now()) * 1e6));
+    }
+
+    static double exponential() {
+        return -Math.log(1 - Math.random());
+    }
+
+    static double number(Map<String, Object> options, String key, double otherwise) {
+        return ((Number) options.getOrDefault(key, otherwise)).doubleValue();
+    }
+
+    static List<Object> list(Object... items) {
+        return Arrays.asList(items);
+    }
+
+    static Map<String, Object> map(Object... keysAndValues) {
+        Map<String, Object> map = new LinkedHashMap<>();
+        for (int at = 0; at < keysAndValues.length; at += 2) map.put((String) keysAndValues[at], keysAndValues[at + 1]);
+        return map;
+    }
+}
