@@ -54,6 +54,7 @@ mod pattern;
 mod policy;
 mod queue;
 mod refusal;
+mod returns;
 mod routing;
 mod series;
 mod settings;

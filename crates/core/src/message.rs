@@ -11,6 +11,7 @@ use crate::{
     envelope::Envelope,
     keys::{check_length, check_value},
     refusal::none_of,
+    returns::Returns,
     series::LONGEST_TIMER_MS,
 };
 
@@ -89,7 +90,7 @@ pub struct Message {
     pub(crate) copy: CopyId,
     pub(crate) entered: Nanos,
     pub(crate) deadline: Nanos,
-    pub(crate) returns: u32,
+    pub(crate) returns: Returns,
     /// Its place in the order of joining the back of its queue. It wraps.
     pub(crate) ticket: u32,
 }
@@ -162,7 +163,9 @@ impl Message {
     }
 
     /// How often it has gone back to its queue. Above 0, it is marked as redelivered.
+    ///
+    /// It is at least 1 in a quorum queue if any quorum queue saw it rejected, or left on a closed channel.
     pub fn returns(&self) -> u32 {
-        self.returns
+        self.returns.shown()
     }
 }

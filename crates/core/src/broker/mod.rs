@@ -17,6 +17,7 @@ use crate::{
     limits,
     policy::Policies,
     queue::{Discipline, LiveQueue, Outcome, Settled, with_discipline},
+    returns::Returns,
     routing::Router,
     turn::{Shared, Terms, Turn},
 };
@@ -130,8 +131,8 @@ impl Broker {
             _ => self.route_anew(publisher, template),
         };
         let size = size.max(template.body_bytes(number));
-        let copy = self.next_copy();
-        Message { envelope, number, size, copy, entered: self.shared.now, deadline: NEVER, returns: 0, ticket: 0 }
+        let (copy, returns) = (self.next_copy(), Returns::default());
+        Message { envelope, number, size, copy, entered: self.shared.now, deadline: NEVER, returns, ticket: 0 }
     }
 
     #[cold]

@@ -118,7 +118,8 @@ impl Backlog {
     #[inline]
     fn send_on(&self, message: Message, next: Option<Rc<Envelope>>, turn: &mut Turn<impl Sink>) {
         if let Some(envelope) = next {
-            let dead_letter = Message { envelope, deadline: NEVER, returns: 0, ..message };
+            let dead_letter =
+                Message { envelope, deadline: NEVER, returns: message.returns.dead_lettered(), ..message };
             turn.shared.dead_letters.push_back((self.id, dead_letter));
         }
     }

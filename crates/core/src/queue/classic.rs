@@ -161,7 +161,7 @@ impl Discipline for Classic {
             Outcome::Ack => turn.emit(Event::Acked { queue, consumer }, &message),
             Outcome::Discard => backlog.kill(message, Cause::Rejected(consumer), turn),
             Outcome::Requeue | Outcome::Abandon => {
-                message.returns = message.returns.saturating_add(1);
+                message.returns.add_one();
                 turn.emit(Event::Requeued { queue, consumer, closed: outcome == Outcome::Abandon }, &message);
                 backlog.lanes.restore(lane(backlog, &message), message);
             }

@@ -160,6 +160,7 @@ impl Discipline for Quorum {
             backlog.refuse(message, limit, false, turn);
             return false;
         }
+        message.returns.enter_quorum_queue();
         backlog.accept(&mut message, turn);
         let is_high = message.template().priority >= Some(self.rules.quorum_high_priority);
         // With a time to live of 0 it still gets one chance at a consumer.
@@ -210,13 +211,16 @@ impl Discipline for Quorum {
         if turn.subscriber(consumer).is_some_and(|subscriber| subscriber.tag == tag) {
             self.give_credit(backlog, consumer, 1, turn);
         }
+        if matches!(outcome, Outcome::Discard | Outcome::Abandon) {
+            message.returns.fail();
+        }
         match outcome {
             Outcome::Ack => return turn.emit(Event::Acked { queue, consumer }, &message),
             Outcome::Discard => return backlog.kill(message, Cause::Rejected(consumer), turn),
-            Outcome::Requeue | Outcome::Abandon => message.returns = message.returns.saturating_add(1),
+            Outcome::Requeue | Outcome::Abandon => message.returns.add_one(),
         }
         let limit = backlog.settings.delivery_limit.as_ref().map(|limit| limit.value);
-        if limit.is_some_and(|limit| u64::from(message.returns) > limit) {
+        if limit.is_some_and(|limit| u64::from(message.returns.count()) > limit) {
             return backlog.kill(message, Cause::DeliveryLimit(consumer), turn);
         }
         turn.emit(Event::Requeued { queue, consumer, closed: outcome == Outcome::Abandon }, &message);
