@@ -1,0 +1,88 @@
+//! What the model says that one action leads to.
+
+use brimful_core::{ConsumerId, Event, MILLISECOND, Message, Nanos, QueueId};
+
+use super::wire::Receipt;
+
+/// Timers further apart than this do not race.
+const TIMERS_APART: Nanos = 50 * MILLISECOND;
+
+#[derive(Default)]
+pub(super) struct Effects {
+    pub receipt: Option<Receipt>,
+    pub deliveries: Vec<(ConsumerId, QueueId, Message)>,
+    /// The queues that act, in the order in which they set each other off.
+    pub chain: Vec<QueueId>,
+    /// When the messages that entered a queue expire.
+    pub deadlines: Vec<Nanos>,
+    /// A queue that hears from two processes at once, in an order that a broker leaves open.
+    pub race: Option<QueueId>,
+    /// The queue whose dead letter is under way, or else the client's message is.
+    sender: Option<QueueId>,
+    is_timer: bool,
+    heard: Vec<(QueueId, Option<QueueId>)>,
+}
+
+impl Effects {
+    /// What follows is set off by a timer, this long after the last one.
+    pub(super) fn begin_timer(&mut self, gap: Nanos) {
+        (self.sender, self.is_timer) = (None, true);
+        if gap > TIMERS_APART {
+            self.heard.clear();
+        }
+    }
+
+    pub(super) fn note(&mut self, event: &Event, message: Option<&Message>) {
+        let queue = match (event, message) {
+            (Event::Published { .. }, Some(message)) => {
+                self.receipt = Some(Receipt { body: message.body(), confirm: None, returned: false });
+                return;
+            }
+            (&Event::Unroutable { returned, .. }, _) => return self.amend(|receipt| receipt.returned = returned),
+            (Event::Confirmed { refused_by, .. }, _) => {
+                return self.amend(|receipt| receipt.confirm = Some(refused_by.map_or("ack", |_| "nack")));
+            }
+            (&Event::Rerouted { from, .. }, _) => return self.sender = Some(from),
+            (&Event::Enqueued { queue, .. }, Some(message)) => {
+                self.deadlines.extend(message.deadline().filter(|it| self.deadlines.last() != Some(it)));
+                self.hear(queue, self.sender)
+            }
+            (&Event::Refused { queue, .. }, _) => self.hear(queue, self.sender),
+            (&Event::Reconfigured { queue, .. }, _) => self.hear(queue, None),
+            (&Event::Delivered { queue, consumer, .. }, Some(message)) => {
+                self.deliveries.push((consumer, queue, message.clone()));
+                queue
+            }
+            (&Event::Subscribed { subscription, .. }, _) => subscription.queue,
+            (
+                &Event::Acked { queue, .. }
+                | &Event::Requeued { queue, .. }
+                | &Event::Died { queue, .. }
+                | &Event::Purged { queue, .. }
+                | &Event::Cancelled { queue, .. },
+                _,
+            ) => {
+                // One frame, or one moment, can set several queues going.
+                let is_alone = !self.is_timer && self.chain.first().is_none_or(|&first| first == queue);
+                if self.sender.is_none() && !is_alone { self.hear(queue, None) } else { queue }
+            }
+            _ => return,
+        };
+        if !self.chain.contains(&queue) {
+            self.chain.push(queue);
+        }
+    }
+
+    fn amend(&mut self, change: impl FnOnce(&mut Receipt)) {
+        self.receipt.as_mut().map(change);
+    }
+
+    fn hear(&mut self, queue: QueueId, sender: Option<QueueId>) -> QueueId {
+        match self.heard.iter().find(|(hearer, _)| *hearer == queue) {
+            None => self.heard.push((queue, sender)),
+            Some(&(_, first)) if first != sender => self.race = self.race.or(Some(queue)),
+            Some(_) => {}
+        }
+        queue
+    }
+}

@@ -1,0 +1,166 @@
+//! Messages and tables as AMQP carries them, and as the two sides are compared.
+
+use std::fmt;
+
+use anyhow::{Result, ensure};
+use brimful_core::{MILLISECOND, Message, Table, Template, Topology, Value};
+use brimful_scenario::{compile::amqp_table, format};
+use lapin::{
+    BasicProperties,
+    message::Delivery,
+    types::{AMQPValue, FieldTable, ShortString},
+};
+use serde::Serialize;
+
+const BODY_CHARS_SHOWN: usize = 60;
+
+pub(super) fn short(text: &str) -> Result<ShortString> {
+    ensure!(text.len() <= u8::MAX.into(), "AMQP cannot carry a name or key of {} bytes", text.len());
+    Ok(text.into())
+}
+
+pub(super) fn json_table(json: &format::Table) -> Result<FieldTable> {
+    table(&amqp_table(json))
+}
+
+fn table(table: &Table) -> Result<FieldTable> {
+    let mut fields = FieldTable::default();
+    for (key, value) in table {
+        fields.insert(short(key)?, field(value)?);
+    }
+    Ok(fields)
+}
+
+fn field(value: &Value) -> Result<AMQPValue> {
+    Ok(match value {
+        Value::Bool(flag) => AMQPValue::Boolean(*flag),
+        Value::Integer(number) => AMQPValue::LongLongInt(*number),
+        Value::Float(number) => AMQPValue::Double(*number),
+        Value::Text(text) => AMQPValue::LongString(text.as_str().into()),
+        Value::List(items) => AMQPValue::FieldArray(items.iter().map(field).collect::<Result<Vec<_>>>()?.into()),
+        Value::Table(inner) => AMQPValue::FieldTable(table(inner)?),
+        _ => AMQPValue::Void,
+    })
+}
+
+/// The body is padded to `size`, and the correlation id says where the padding begins.
+pub(super) fn compose(template: &Template, number: u64, size: u64) -> Result<(Vec<u8>, BasicProperties)> {
+    let mut payload = template.body(number).into_bytes();
+    let mut properties = BasicProperties::default().with_correlation_id(payload.len().to_string().into());
+    payload.resize(payload.len().max(size as usize), b' ');
+    if let Some(priority) = template.priority {
+        properties = properties.with_priority(priority);
+    }
+    if let Some(expiration) = template.expiration {
+        properties = properties.with_expiration(expiration.div_ceil(MILLISECOND).to_string().into());
+    }
+    if !template.headers.is_empty() {
+        properties = properties.with_headers(table(&template.headers)?);
+    }
+    Ok((payload, properties))
+}
+
+/// What a publisher hears back.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(super) struct Receipt {
+    pub body: String,
+    pub confirm: Option<&'static str>,
+    pub returned: bool,
+}
+
+impl fmt::Display for Receipt {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let returned = if self.returned { ", returned" } else { "" };
+        write!(out, "{}: {}{returned}", quoted(&self.body), self.confirm.unwrap_or("sent"))
+    }
+}
+
+/// What a consumer sees of a message.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(super) struct Seen {
+    pub body: String,
+    exchange: String,
+    routing_key: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    redelivered: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    deaths: Vec<Death>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+struct Death {
+    queue: String,
+    reason: String,
+    count: u64,
+    exchange: String,
+    routing_keys: Vec<String>,
+}
+
+impl Seen {
+    pub(super) fn in_model(topology: &Topology, message: &Message) -> Self {
+        let deaths = message.deaths().iter().map(|death| Death {
+            queue: topology.queue(death.queue).name.to_string(),
+            reason: death.reason.name().into(),
+            count: death.count,
+            exchange: topology.exchange(death.exchange).name.to_string(),
+            routing_keys: death.routing_keys.iter().map(|key| key.to_string()).collect(),
+        });
+        Self {
+            body: message.body(),
+            exchange: topology.exchange(message.exchange()).name.to_string(),
+            routing_key: message.routing_key().to_string(),
+            redelivered: message.returns() > 0,
+            deaths: deaths.collect(),
+        }
+    }
+
+    pub(super) fn on_broker(delivery: &Delivery) -> Self {
+        let length = delivery.properties.correlation_id().as_ref().and_then(|id| id.as_str().parse().ok());
+        let body = length.and_then(|length: usize| delivery.data.get(..length)).unwrap_or(&delivery.data);
+        let header = delivery.properties.headers().as_ref().and_then(|headers| headers.inner().get("x-death"));
+        let deaths = items(header).iter().filter_map(AMQPValue::as_field_table).map(|death| {
+            let get = |key: &str| death.inner().get(key);
+            Death {
+                queue: text(get("queue")),
+                reason: text(get("reason")),
+                count: get("count").and_then(AMQPValue::as_long_long_int).unwrap_or(0).unsigned_abs(),
+                exchange: text(get("exchange")),
+                routing_keys: items(get("routing-keys")).iter().map(Some).map(text).collect(),
+            }
+        });
+        Self {
+            body: String::from_utf8_lossy(body).into_owned(),
+            exchange: delivery.exchange.to_string(),
+            routing_key: delivery.routing_key.to_string(),
+            redelivered: delivery.redelivered,
+            deaths: deaths.collect(),
+        }
+    }
+}
+
+fn items(list: Option<&AMQPValue>) -> &[AMQPValue] {
+    list.and_then(AMQPValue::as_array).map_or(&[], |list| list.as_slice())
+}
+
+fn text(value: Option<&AMQPValue>) -> String {
+    value.and_then(AMQPValue::as_long_string).map(ToString::to_string).unwrap_or_default()
+}
+
+fn quoted(body: &str) -> String {
+    match body.char_indices().nth(BODY_CHARS_SHOWN) {
+        Some((cut, _)) => format!("{:?}…", &body[..cut]),
+        None => format!("{body:?}"),
+    }
+}
+
+impl fmt::Display for Seen {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} from exchange {:?} with key {:?}", quoted(&self.body), self.exchange, self.routing_key)?;
+        if self.redelivered {
+            out.write_str(", redelivered")?;
+        }
+        self.deaths.iter().try_for_each(|Death { queue, reason, count, exchange, routing_keys }| {
+            write!(out, "; died {count}× in {queue} ({reason}, from {exchange:?} with {routing_keys:?})")
+        })
+    }
+}

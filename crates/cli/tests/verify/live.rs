@@ -1,0 +1,176 @@
+//! Against a real broker.
+
+use std::{
+    env,
+    process::{Child, Command},
+    thread::sleep,
+    time::Duration,
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use brimful_scenario::builtin::EXAMPLES;
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::{expect, start};
+
+fn url() -> Url {
+    env::var("BRIMFUL_TEST_AMQP_URL").unwrap().parse().unwrap()
+}
+
+fn management() -> String {
+    env::var("BRIMFUL_TEST_MANAGEMENT_URL").unwrap()
+}
+
+fn verify(input: &str) -> Child {
+    start(&[input, "--url", url().as_str(), "--management", &management()], "")
+}
+
+fn verify_json(scenario: Value) -> Child {
+    start(&["-", "--url", url().as_str(), "--management", &management()], &scenario.to_string())
+}
+
+fn api(method: &str, path: &str, body: Value) -> String {
+    let login = BASE64_STANDARD.encode(format!("{}:{}", url().username(), url().password().unwrap()));
+    let request = ureq::http::Request::builder().method(method).uri(format!("{}/api/{path}", management()));
+    let request =
+        request.header("authorization", format!("Basic {login}")).header("content-type", "application/json");
+    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    let sent = if body.is_null() {
+        agent.run(request.body(()).unwrap())
+    } else {
+        agent.run(request.body(body.to_string()).unwrap())
+    };
+    sent.unwrap().body_mut().read_to_string().unwrap()
+}
+
+fn has_vhost(process: u32) -> bool {
+    api("GET", "vhosts", Value::Null).contains(&format!("brimful-verify-{process}-"))
+}
+
+#[test]
+#[ignore = "needs a broker"]
+fn the_opening_experiment_agrees_and_leaves_nothing_behind() {
+    let child = verify("example:slow-consumer");
+    let process = child.id();
+    expect(child, 0, &["RabbitMQ 4.2", "agrees, message for message: 8 published, 8 delivered"]);
+    assert!(!has_vhost(process));
+}
+
+/// The one with random times needs a machine with cores to spare, so a gentler one stands for it below.
+#[test]
+#[ignore = "needs a broker"]
+fn the_examples_with_fixed_times_agree() {
+    let fixed = EXAMPLES.iter().filter(|example| !example.scenario().to_json().contains("poisson"));
+    let children: Vec<_> = fixed.map(|example| verify(&format!("example:{}", example.name))).collect();
+    assert!(children.len() >= 8);
+    children.into_iter().for_each(|child| _ = expect(child, 0, &["The broker agrees"]));
+}
+
+#[test]
+#[ignore = "needs a broker"]
+fn failing_consumers_and_resending_producers_agree_message_for_message() {
+    let scenario = json!({
+        "version": 1,
+        "queues": [{"name": "q", "arguments": {"x-max-length": 2, "x-overflow": "reject-publish"}}],
+        "producers": [
+            {"routing_key": "q", "count": 12, "burst": {"count": 6, "every_ms": 300}, "resend_max": 2, "resend_delay_ms": 70},
+            {"routing_key": "nowhere", "rate_curve": [[0, 2], [900, 9]], "confirm": false, "mandatory": true},
+        ],
+        "consumers": [{
+            "queue": "q", "instances": 2, "prefetch": 1, "work_ms": 90, "requeue_share": 0.3, "poison": ["3"], "on_poison": "reject",
+            "outages": [{"kind": "stall", "at_ms": 100, "for_ms": 100}, {"kind": "crash", "at_ms": 400, "for_ms": 150}],
+        }],
+    });
+    expect(verify_json(scenario), 0, &["agrees, message for message"]);
+}
+
+#[test]
+#[ignore = "needs a broker"]
+fn random_times_are_compared_by_totals() {
+    let scenario = json!({
+        "version": 1,
+        "duration_ms": 12000,
+        "queues": [{"name": "q", "arguments": {"x-max-length": 10, "x-overflow": "reject-publish"}}],
+        "producers": [{"routing_key": "q", "rate_per_s": 30, "arrivals": "poisson", "resend_max": 1, "resend_delay_ms": 500}],
+        "consumers": [{
+            "queue": "q", "prefetch": 5, "work_ms": 100, "work": "exponential", "reject_share": 0.2,
+            "outages": [{"kind": "stall", "at_ms": 2000, "for_ms": 2000}, {"kind": "crash", "at_ms": 6000, "for_ms": 2000}],
+        }],
+    });
+    expect(verify_json(scenario), 0, &["Comparing totals", "The tolerance is 5%", "agrees, within the tolerance"]);
+}
+
+/// The model leaves out `x-expires`, so on the broker the queue is gone by the time of the publish.
+#[test]
+#[ignore = "needs a broker"]
+fn a_difference_is_reported_with_its_message() {
+    let child = verify_json(json!({
+        "version": 1,
+        "queues": [{"name": "q", "arguments": {"x-expires": 200}}],
+        "steps": [{"do": "publish", "routing_key": "q", "body": "late", "mandatory": true, "at_ms": 2000}],
+    }));
+    let process = child.id();
+    expect(
+        child,
+        1,
+        &["differs, first at publish 1", "model:  \"late\": ack\n", "broker: \"late\": ack, returned\n"],
+    );
+    assert!(!has_vhost(process));
+}
+
+/// The model's streams deliver nothing.
+#[test]
+#[ignore = "needs a broker"]
+fn a_difference_in_deliveries_is_reported_in_both_ways_of_comparing() {
+    let scenario = |arrivals| {
+        json!({
+            "version": 1,
+            "queues": [{"name": "s", "arguments": {"x-queue-type": "stream"}}],
+            "producers": [{"routing_key": "s", "count": 20, "rate_per_s": 20, "arrivals": arrivals}],
+            "consumers": [{"name": "c", "queue": "s", "prefetch": 5}],
+        })
+    };
+    let (steady, poisson) = (verify_json(scenario("steady")), verify_json(scenario("poisson")));
+    expect(steady, 1, &["first at delivery 1 to c", "model:  nothing"]);
+    expect(poisson, 1, &["differs by more than the tolerance"]);
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs a broker"]
+fn a_signal_leaves_no_vhost() {
+    for signal in ["-INT", "-TERM"] {
+        let mut child = verify_json(json!({"version": 1, "steps": [{"do": "wait", "at_ms": 120000}]}));
+        let process = child.id();
+        while !has_vhost(process) && child.try_wait().unwrap().is_none() {
+            sleep(Duration::from_millis(50));
+        }
+        Command::new("sh").args(["-c", &format!("kill {signal} {process}")]).status().unwrap();
+        expect(child, 2, &["interrupted"]);
+        assert!(!has_vhost(process));
+    }
+}
+
+#[test]
+#[ignore = "needs a broker"]
+fn a_refused_login_and_missing_rights_are_told_apart() {
+    let user = format!("brimful-test-{}", std::process::id());
+    let mut outputs = Vec::new();
+    for (tags, password, phrase) in [
+        ("administrator", "hunter3", "login was refused"),
+        ("policymaker", "hunter%402", "administrator tag"),
+        ("", "hunter%402", "administrator tag"),
+    ] {
+        api("PUT", &format!("users/{user}"), json!({"password": "hunter@2", "tags": tags}));
+        let url =
+            format!("amqp://{user}:{password}@{}:{}", url().host_str().unwrap(), url().port().unwrap_or(5672));
+        let child = start(&["example:slow-consumer", "--url", &url, "--management", &management()], "");
+        outputs.push((child.wait_with_output().unwrap(), phrase));
+    }
+    api("DELETE", &format!("users/{user}"), Value::Null);
+    for (output, phrase) in outputs {
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(output.status.code() == Some(2) && text.contains(phrase) && !text.contains("hunter"), "{text}");
+    }
+}
