@@ -6,6 +6,8 @@ use crate::{Message, QueueId, Subscription, chunked::Chunked};
 pub(crate) struct Channel {
     pub held: Chunked<Held>,
     pub held_count: u64,
+    /// The last delivery tag. It wraps.
+    pub deliveries: u32,
     pub subscriber: Option<Subscriber>,
 }
 
@@ -25,9 +27,15 @@ pub(crate) struct Tag(u32);
 
 impl Tag {
     const SUBSCRIPTION: u32 = 1 << 31;
+    pub(crate) const LAST: Self = Self(u32::MAX);
 
-    pub(crate) fn get(serial: u32) -> Self {
-        Self(serial & !Self::SUBSCRIPTION)
+    pub(crate) fn get(delivery_tag: u32) -> Self {
+        Self(delivery_tag & !Self::SUBSCRIPTION)
+    }
+
+    /// For a basic.get, its delivery tag.
+    pub(crate) fn delivery_tag(self) -> Option<u32> {
+        (self.0 < Self::SUBSCRIPTION).then_some(self.0)
     }
 
     pub(crate) fn subscription(serial: u32) -> Self {

@@ -38,10 +38,11 @@ impl<S: Sink> Turn<'_, S> {
     pub(crate) fn deliver(&mut self, queue: QueueId, consumer: ConsumerId, message: Message, terms: Terms) {
         let Terms { tag, auto_ack } = terms;
         self.emit(Event::Delivered { queue, consumer, auto_ack }, &message);
+        let channel = &mut self.shared.channels[consumer.index()];
+        channel.deliveries = channel.deliveries.wrapping_add(1);
         if auto_ack {
             self.emit(Event::Acked { queue, consumer }, &message);
         } else {
-            let channel = &mut self.shared.channels[consumer.index()];
             channel.held.push_back(Held { message, queue, tag });
             channel.held_count += 1;
         }

@@ -100,14 +100,14 @@ impl Broker {
         match command {
             Command::Consume(consumer, terms) => self.consume(consumer, terms, sink)?,
             Command::Get { consumer, queue, auto_ack } => {
-                self.open(consumer);
-                let terms = Terms { tag: Tag::get(self.next_tag()), auto_ack };
+                let terms = Terms { tag: Tag::get(self.open(consumer).deliveries.wrapping_add(1)), auto_ack };
                 ask!(self, queue, sink, get(consumer, terms))?;
             }
             Command::Cancel(consumer) => self.cancel(consumer, sink).ok_or(Failure::NotSubscribed)?,
             Command::Close(consumer) => {
                 self.cancel(consumer, sink);
                 self.settle_all(consumer, Outcome::Abandon, sink);
+                self.open(consumer).deliveries = 0;
             }
             Command::Purge(queue) => ask!(self, queue, sink, purge()),
             Command::SetPolicy(policy) => {
@@ -240,7 +240,10 @@ impl Broker {
         let channel = self.open(consumer);
         channel.held_count = 0;
         let mut all: Vec<Held> = core::iter::from_fn(|| channel.held.pop_front()).collect();
-        all.sort_by_key(|held| (held.queue, held.tag));
+        all.sort_by_key(|held| {
+            let LiveQueue { backlog, kind, .. } = &self.queues[held.queue.index()];
+            (held.queue, with_discipline!(kind, discipline => discipline.settling_order(backlog, held, outcome)))
+        });
         let mut all = all.into_iter().peekable();
         while let Some(held) = all.next() {
             let is_same_request =

@@ -6,6 +6,7 @@ use super::{Backlog, Discipline, Outcome, Settled, ring::Ring};
 use crate::{
     Cause, ConsumerId, Event, Failure, Message, NEVER, Overflow, PublisherId, Settings, Sink, Subscription,
     Trigger,
+    channel::{Held, Tag},
     turn::{Terms, Turn},
 };
 
@@ -145,6 +146,11 @@ impl Discipline for Classic {
             expire(backlog, turn);
         }
         Ok(())
+    }
+
+    /// Messages rejected together are dead-lettered one priority after another, the most urgent first.
+    fn settling_order(&self, backlog: &Backlog, held: &Held, outcome: Outcome) -> (Tag, u64) {
+        (held.tag, if outcome == Outcome::Discard { u64::MAX - lane(backlog, &held.message) as u64 } else { 0 })
     }
 
     #[inline]

@@ -15,7 +15,7 @@ pub(crate) use backlog::Backlog;
 use self::{classic::Classic, lanes::Lanes, quorum::Quorum, stream::Stream};
 use crate::{
     ConsumerId, Failure, Message, PublisherId, QueueId, QueueKind, Settings, Sink, Subscription, Trigger,
-    channel::Tag,
+    channel::{Held, Tag},
     series::Rules,
     turn::{Terms, Turn},
 };
@@ -56,6 +56,11 @@ pub(crate) trait Discipline {
         terms: Terms,
         turn: &mut Turn<impl Sink>,
     ) -> Result<(), Failure>;
+
+    /// Sorts the deliveries that one frame, or a closing channel, settles. Equals go oldest first.
+    fn settling_order(&self, _: &Backlog, held: &Held, _: Outcome) -> (Tag, u64) {
+        (held.tag, 0)
+    }
 
     /// Takes back one delivery of a frame. [`Self::resume`] follows the last.
     fn settle(&mut self, backlog: &mut Backlog, settled: Settled, turn: &mut Turn<impl Sink>);

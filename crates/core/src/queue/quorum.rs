@@ -11,6 +11,7 @@ use super::{
 use crate::{
     Cause, ConsumerId, CopyId, Event, Failure, Limit, Message, Overflow, PublisherId, Setting, Settings, Sink,
     Subscription, Trigger,
+    channel::{Held, Tag},
     series::Rules,
     turn::{Terms, Turn},
 };
@@ -148,6 +149,11 @@ fn credit(rules: &Rules, prefetch: u16) -> u64 {
     if prefetch == 0 { rules.quorum_prefetch_cap.into() } else { prefetch.into() }
 }
 
+/// Sorts numbers as their digits do, with 10 before 9. Of 1 and 10, which it makes equal, the older goes first.
+fn text_order(number: u32) -> u64 {
+    u64::from(number) * 10u64.pow(u32::MAX.ilog10() - number.checked_ilog10().unwrap_or(0))
+}
+
 impl Discipline for Quorum {
     fn offer(
         &mut self,
@@ -203,6 +209,14 @@ impl Discipline for Quorum {
             self.resume(backlog, None, turn);
         }
         Ok(())
+    }
+
+    /// A closed channel's subscriptions go first, and then its gets, by their delivery tags read as text.
+    fn settling_order(&self, _: &Backlog, held: &Held, outcome: Outcome) -> (Tag, u64) {
+        match held.tag.delivery_tag() {
+            Some(number) if outcome == Outcome::Abandon => (Tag::LAST, text_order(number)),
+            _ => (held.tag, 0),
+        }
     }
 
     fn settle(&mut self, backlog: &mut Backlog, settled: Settled, turn: &mut Turn<impl Sink>) {
