@@ -112,9 +112,12 @@ impl Tuner<'_> {
         &mut self.scenario.policies[index].definition
     }
 
-    /// By policy if its policy sets any of [`SHARED_KEYS`], or is an empty one of its own.
+    /// By policy if its policy sets any of [`SHARED_KEYS`], or is an empty one of its own and no argument sets
+    /// any either.
     pub fn home(&self) -> Home {
-        let is_own = matches!(self.policy, Some((_, true)));
+        let arguments = &self.scenario.queues[self.queue].arguments;
+        let is_own = matches!(self.policy, Some((_, true)))
+            && !SHARED_KEYS.iter().any(|key| arguments.contains_key(&format!("x-{key}")));
         let is_home =
             |table: &Table| (is_own && table.is_empty()) || SHARED_KEYS.iter().any(|key| table.contains_key(*key));
         if self.definition().is_some_and(is_home) { Home::Policy } else { Home::Argument }
@@ -148,18 +151,27 @@ impl Tuner<'_> {
         }
     }
 
-    /// Moves the settings. Where both set a key, the value in `home` stays.
+    /// Moves the settings. Where both set a key, the value in force stays.
     pub fn move_to(&mut self, home: Home) {
         if home == self.home() && home == Home::Argument {
             return;
         }
+        let is_quorum = self.arguments().get("x-queue-type").is_some_and(|kind| kind == "quorum");
         let mut definition = std::mem::take(self.own_definition());
         for key in SHARED_KEYS {
             let argument = format!("x-{key}");
-            let (by_argument, by_policy) = (self.arguments().shift_remove(&argument), definition.shift_remove(key));
+            let value = match (self.arguments().shift_remove(&argument), definition.shift_remove(key)) {
+                (Some(by_argument), Some(by_policy)) => {
+                    // A negative delivery limit is no limit.
+                    let number = |value: &Value| value.as_u64().unwrap_or(u64::MAX);
+                    let policy_wins = number(&by_policy) < number(&by_argument) || (is_quorum && key == "overflow");
+                    Some(if policy_wins { by_policy } else { by_argument })
+                }
+                (by_argument, by_policy) => by_argument.or(by_policy),
+            };
             match home {
-                Home::Argument => put(self.arguments(), &argument, by_argument.or(by_policy)),
-                Home::Policy => put(&mut definition, key, by_policy.or(by_argument)),
+                Home::Argument => put(self.arguments(), &argument, value),
+                Home::Policy => put(&mut definition, key, value),
             }
         }
         if !self.arguments().contains_key("x-dead-letter-exchange") {
@@ -167,9 +179,18 @@ impl Tuner<'_> {
         }
         let is_left_empty = home == Home::Argument && definition.is_empty();
         *self.own_definition() = definition;
-        // An empty policy still keeps any others off the queue.
-        if is_left_empty && self.scenario.policies.len() == 1 {
-            self.scenario.policies.clear();
+        if is_left_empty {
+            self.remove_own_policy();
+        }
+    }
+
+    /// Unless it is what keeps another policy off the queue.
+    fn remove_own_policy(&mut self) {
+        let Some((index, true)) = self.policy else { return };
+        let own = self.scenario.policies.remove(index);
+        if self.scenario.tune(self.queue).policy.is_some() {
+            self.scenario.policies.insert(index, own);
+        } else {
             self.policy = None;
         }
     }
