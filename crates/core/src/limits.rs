@@ -9,13 +9,21 @@ pub const LINK_BYTES: usize = 8 << 20;
 pub const NESTING: usize = 48;
 /// Values in one JSON document, since each takes far more memory than its text.
 pub const JSON_VALUES: usize = 3_000_000;
+/// Values in all of a scenario's arguments, headers and policy definitions.
+pub const TABLE_VALUES: usize = 1_000_000;
+/// Problems kept about one input, and warnings about keys that are not simulated.
+pub const PROBLEMS: usize = 10_000;
+/// Bytes in the name of a producer, consumer, random stream or policy.
+pub const NAME_BYTES: usize = 1_000;
+/// Poison bodies of one consumer.
+pub const POISON_BODIES: usize = 1_000;
 /// Exchanges, queues, producers and consumer instances, each.
 pub const NODES: usize = 20_000;
 /// Bindings.
 pub const BINDINGS: usize = 100_000;
 /// Policies, those that steps set included.
 pub const POLICIES: usize = 5_000;
-/// Steps, and the points of a rate curve.
+/// Steps, the points of a rate curve, and the items of any other list of the format.
 pub const STEPS: usize = 200_000;
 /// Bytes that one message may count as.
 pub const MESSAGE_BYTES: u64 = 1 << 40;

@@ -8,6 +8,7 @@ use crate::{
     Problem, Problems,
     problem::{Path, Position, Segment},
     texts,
+    words::Phrase,
 };
 
 texts! {
@@ -62,12 +63,28 @@ fn opens_json(line: &str) -> bool {
     line.starts_with('{') || line.strip_prefix('[').is_some_and(opens_list)
 }
 
+/// At least as many as there are. Strings are passed over only up to a comment or a single quote, after which
+/// it takes a parser to tell what is a string.
+fn count_values(json: &str) -> usize {
+    let opens_value = |byte: &u8| b",[{".contains(byte);
+    let (mut bytes, mut count, mut in_string) = (json.bytes(), 0, false);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => _ = bytes.next(),
+            b'/' | b'\'' if !in_string => break,
+            _ => count += usize::from(!in_string && opens_value(&byte)),
+        }
+    }
+    count + bytes.filter(opens_value).count()
+}
+
 impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Problems> {
         let no_json = || Problems::one("syntax", NO_JSON.into());
         let (start, end) = span(text).ok_or_else(no_json)?;
         let json = text[start..end].trim_end();
-        if json.bytes().filter(|byte| b",[{".contains(byte)).count() > limits::JSON_VALUES {
+        if count_values(json) > limits::JSON_VALUES {
             return Err(Problems::one("limit", TOO_MANY.with([&limits::JSON_VALUES])));
         }
         let options = ParseOptions {
@@ -139,7 +156,14 @@ impl<'a> Document<'a> {
     }
 }
 
+fn note(problems: &mut Problems, code: &'static str, path: &Path, cause: Phrase) {
+    if !problems.is_full() {
+        problems.add(code, path.clone(), cause);
+    }
+}
+
 fn convert(value: &ast::Value, path: &mut Path, problems: &mut Problems) -> Value {
+    const LONGEST_IN_PATH: usize = 120;
     let within = |segment, value, path: &mut Path, problems: &mut Problems| {
         path.0.push(segment);
         let value = convert(value, path, problems);
@@ -148,7 +172,7 @@ fn convert(value: &ast::Value, path: &mut Path, problems: &mut Problems) -> Valu
     };
     match value {
         _ if path.0.len() > limits::NESTING => {
-            problems.add("limit", path.clone(), TOO_DEEP.with([&limits::NESTING]));
+            note(problems, "limit", path, TOO_DEEP.with([&limits::NESTING]));
             Value::Null
         }
         ast::Value::NullKeyword(_) => Value::Null,
@@ -156,7 +180,7 @@ fn convert(value: &ast::Value, path: &mut Path, problems: &mut Problems) -> Valu
         ast::Value::StringLit(text) => text.value.as_ref().into(),
         ast::Value::NumberLit(literal) => number(literal.value).map_or_else(
             || {
-                problems.add("bad-value", path.clone(), BAD_NUMBER.with([&literal.value]));
+                note(problems, "bad-value", path, BAD_NUMBER.with([&literal.value]));
                 Value::Null
             },
             Value::Number,
@@ -168,13 +192,15 @@ fn convert(value: &ast::Value, path: &mut Path, problems: &mut Problems) -> Valu
             .map(|(index, item)| within(Segment::Index(index), item, path, problems))
             .collect(),
         ast::Value::Object(object) => {
-            let mut map = Map::new();
+            let mut map = Map::with_capacity(object.properties.len());
             for property in &object.properties {
                 let key = property.name.as_str();
-                let value = within(Segment::Key(key.to_owned().into()), &property.value, path, problems);
-                if map.insert(key.into(), value).is_some() {
-                    problems.add("duplicate", path.key(key.to_owned()), DUPLICATE_KEY.with([&key]));
+                // Each problem below this key keeps a copy of it.
+                path.0.push(Segment::Key(key.chars().take(LONGEST_IN_PATH).collect()));
+                if map.insert(key.into(), convert(&property.value, path, problems)).is_some() {
+                    note(problems, "duplicate", path, DUPLICATE_KEY.with([&key]));
                 }
+                path.0.pop();
             }
             Value::Object(map)
         }

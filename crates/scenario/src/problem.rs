@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, fmt};
 
+use brimful_core::limits;
+
 use crate::{
     texts,
     words::{Language, Phrase, Plain},
@@ -126,7 +128,13 @@ impl Problems {
     }
 
     pub(crate) fn add(&mut self, code: &'static str, path: Path, cause: Phrase) {
-        self.0.push(Problem::new(code, path, cause));
+        if !self.is_full() {
+            self.0.push(Problem::new(code, path, cause));
+        }
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.0.len() >= limits::PROBLEMS
     }
 
     pub(crate) fn or<T>(self, value: T) -> Result<T, Self> {
@@ -162,7 +170,14 @@ impl std::error::Error for Problems {}
 
 /// The candidate that takes the fewest edits to reach from `name`.
 pub(crate) fn nearest<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
-    const COMPARED: usize = 64;
-    let name = name.chars().take(COMPARED).collect::<String>().to_ascii_lowercase();
-    candidates.min_by_key(|candidate| strsim::osa_distance(&name, candidate))
+    /// An edit distance takes the product of two lengths, so it is measured only where two names begin to differ.
+    const COMPARED: usize = 24;
+    let name = name.chars().take(limits::NAME_BYTES).collect::<String>().to_ascii_lowercase();
+    candidates.min_by_key(|candidate| {
+        let shared =
+            name.chars().zip(candidate.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+        let [(ours, our_rest), (theirs, their_rest)] = [&name[shared..], &candidate[shared..]]
+            .map(|text| text.split_at(text.char_indices().nth(COMPARED).map_or(text.len(), |(at, _)| at)));
+        strsim::osa_distance(ours, theirs) + our_rest.len().abs_diff(their_rest.len())
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use brimful_core::{Broker, Destination, ExchangeId, ExchangeKind, MILLISECOND, PolicyScope, QueueKind};
+use brimful_core::{Broker, Destination, ExchangeId, ExchangeKind, MILLISECOND, PolicyScope, QueueKind, limits};
 use brimful_sim::{Action, Moment, Plan, Simulation};
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 use serde_json::Value;
@@ -83,8 +83,8 @@ pub(super) fn find(scenario: &Scenario, plan: &Plan) -> Vec<Warning> {
     let topology = plan.broker.topology();
     let mut left_out = Vec::new();
     let mut keys_of = |owner: &str, table: &Table, is_queue_argument| {
-        left_out
-            .extend(table.iter().filter_map(|(key, value)| unsimulated_key(owner, key, value, is_queue_argument)));
+        let keys = table.iter().filter_map(|(key, value)| unsimulated_key(owner, key, value, is_queue_argument));
+        left_out.extend(keys.take(limits::PROBLEMS - left_out.len()));
     };
     scenario.queues.iter().for_each(|queue| keys_of(&queue.name, &queue.arguments, true));
     scenario.exchanges.iter().for_each(|exchange| keys_of(&exchange.name, &exchange.arguments, false));

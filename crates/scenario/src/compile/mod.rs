@@ -6,7 +6,11 @@ mod refusal;
 mod steps;
 mod topology;
 
-use std::{collections::BTreeMap, ops::Range, rc::Rc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+    rc::Rc,
+};
 
 use brimful_core::{Broker, Nanos, Refusal, Series, Topology, limits};
 use brimful_sim::Plan;
@@ -25,7 +29,8 @@ use crate::{
 };
 
 texts! {
-    TOO_MANY = "{0} is over the limit of {1}", "{0} 超过了 {1} 的上限";
+    pub(crate) TOO_MANY = "{0} is over the limit of {1}", "{0} 超过了 {1} 的上限";
+    TOO_LONG = "{0} bytes is over the limit of {1}", "长度为 {0} 字节，超过了 {1} 字节的上限";
     TOO_LATE = "this is over the limit of 100 years", "超过了 100 年的上限";
     TOO_MANY_MESSAGES = "the scenario publishes more than the limit of {0} messages; lower count, the rate or duration_ms",
         "该场景发布的消息超过了 {0} 条的上限，请降低 count、速率或 duration_ms";
@@ -54,6 +59,8 @@ struct Compiler<'a> {
     consumers: Vec<brimful_sim::Consumer>,
     /// Each consumer's name and each instance's.
     consumer_ids: BTreeMap<String, Range<u32>>,
+    /// Queues and exchanges that were refused. A reference to one is no further problem.
+    refused: BTreeSet<&'a str>,
 }
 
 impl Scenario {
@@ -68,6 +75,7 @@ impl Scenario {
             problems: Problems::default(),
             consumers: Vec::new(),
             consumer_ids: BTreeMap::new(),
+            refused: BTreeSet::new(),
         };
         compiler.check_sizes();
         compiler.problems.clone().or(())?;
@@ -115,6 +123,17 @@ impl Compiler<'_> {
         ] {
             self.at_most(count, limit as u64, &Path::default(), key);
         }
+        for (index, producer) in producers.iter().enumerate() {
+            let path = &Path::item("producers", index);
+            self.check_name(&producer.name, path, "name");
+            self.check_name(producer.stream.as_deref().unwrap_or(""), path, "stream");
+        }
+        for (index, consumer) in consumers.iter().enumerate() {
+            let path = &Path::item("consumers", index);
+            self.check_name(&consumer.name, path, "name");
+            self.check_name(consumer.stream.as_deref().unwrap_or(""), path, "stream");
+            self.at_most(consumer.poison.len() as u64, limits::POISON_BODIES as u64, path, "poison");
+        }
     }
 
     fn at_most(&mut self, count: u64, limit: u64, path: &Path, key: &'static str) -> u64 {
@@ -149,14 +168,18 @@ impl Compiler<'_> {
         }
     }
 
-    /// Reports a name that is not among `declared`. One that is was refused, which has been reported already.
     fn undeclared(&mut self, kind: Text, name: &str, declared: &[&str], path: Path) {
-        if !declared.contains(&name) {
-            let cause = match nearest(name, &mut declared.iter().copied()) {
-                Some(near) => UNDECLARED_NEAR.with([&kind, &name, &near]),
-                None => UNDECLARED.with([&kind, &name]),
-            };
-            self.problems.add("undeclared", path, cause);
+        let cause = match nearest(name, &mut declared.iter().copied()) {
+            Some(near) => UNDECLARED_NEAR.with([&kind, &name, &near]),
+            None => UNDECLARED.with([&kind, &name]),
+        };
+        self.problems.add("undeclared", path, cause);
+    }
+
+    /// For a name that RabbitMQ sets no limit on, but that is copied or hashed many times.
+    fn check_name(&mut self, name: &str, path: &Path, key: &'static str) {
+        if name.len() > limits::NAME_BYTES {
+            self.problems.add("limit", path.key(key), TOO_LONG.with([&name.len(), &limits::NAME_BYTES]));
         }
     }
 

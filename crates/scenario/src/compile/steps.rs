@@ -82,6 +82,7 @@ impl Compiler<'_> {
     /// `worker-3` outlives a slider that leaves two workers, or one: its steps are then skipped, not refused.
     fn consumer(&mut self, name: &str, path: &Path) -> Option<Range<u32>> {
         self.require(!name.is_empty(), path, "consumer", NO_CONSUMER);
+        self.check_name(name, path, "consumer");
         let former_instance = || {
             let (group, number) = name.rsplit_once('-')?;
             let (ids, number) = (self.consumer_ids.get(group)?, number.parse::<u32>().ok()?);

@@ -36,11 +36,15 @@ impl Compiler<'_> {
         for (index, exchange) in scenario.exchanges.iter().enumerate() {
             let outcome =
                 self.topology.declare_exchange(&exchange.name, exchange.kind(), amqp_table(&exchange.arguments));
-            self.accepted(outcome, &Path::item("exchanges", index));
+            if self.accepted(outcome, &Path::item("exchanges", index)).is_none() {
+                self.refused.insert(&exchange.name);
+            }
         }
         for (index, queue) in scenario.queues.iter().enumerate() {
             let outcome = self.topology.declare_queue(&queue.name, amqp_table(&queue.arguments));
-            self.accepted(outcome, &Path::item("queues", index));
+            if self.accepted(outcome, &Path::item("queues", index)).is_none() {
+                self.refused.insert(&queue.name);
+            }
         }
         for (index, binding) in scenario.bindings.iter().enumerate() {
             self.bind(binding, &Path::item("bindings", index));
@@ -87,6 +91,7 @@ impl Compiler<'_> {
         path: &Path,
     ) -> Option<Rc<Policy>> {
         let format::Policy { name, pattern, priority, definition, .. } = policy;
+        self.check_name(name, path, "name");
         let outcome =
             self.topology.policy(scope, name, pattern, policy.apply_to(), *priority, amqp_table(definition));
         self.accepted(outcome, path)
@@ -94,7 +99,7 @@ impl Compiler<'_> {
 
     pub(super) fn queue(&mut self, name: &str, path: &Path, key: &'static str) -> Option<QueueId> {
         let id = self.topology.queue_id(name);
-        if id.is_none() && !self.is_hopeless() {
+        if id.is_none() && !self.refused.contains(name) && !self.is_hopeless() {
             let declared: Vec<_> = self.scenario.queues.iter().map(|queue| queue.name.as_str()).collect();
             self.undeclared(QUEUE, name, &declared, path.key(key));
         }
@@ -103,7 +108,7 @@ impl Compiler<'_> {
 
     pub(super) fn exchange(&mut self, name: &str, path: &Path, key: &'static str) -> Option<ExchangeId> {
         let id = self.topology.exchange_id(name);
-        if id.is_none() && !self.is_hopeless() {
+        if id.is_none() && !self.refused.contains(name) && !self.is_hopeless() {
             let declared: Vec<_> = self.scenario.exchanges.iter().map(|exchange| exchange.name.as_str()).collect();
             self.undeclared(EXCHANGE, name, &declared, path.key(key));
         }

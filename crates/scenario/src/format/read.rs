@@ -1,11 +1,13 @@
 //! From JSON values to the format's types. Unlike serde's, it goes on after a problem, and can say each in
 //! any language.
 
+use brimful_core::limits;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Number, Value};
 
 use crate::{
     Problems,
+    compile::TOO_MANY,
     problem::{Path, Segment, nearest},
     texts,
     words::{Phrase, Plain},
@@ -23,6 +25,8 @@ texts! {
     pub(crate) WHOLE_WITHIN = "a whole number from {0} to {1}", "{0} 到 {1} 之间的整数";
     NOT_NEGATIVE = "a number, 0 or more", "不小于 0 的数";
     OBJECT = "an object", "对象";
+    LARGE_TABLES = "arguments, headers and definitions hold more than the limit of {0} values in all",
+        "参数、消息头和策略定义中的值总数超过了 {0} 个的上限";
     PAIR = "a list of two numbers", "两个数组成的列表";
 }
 
@@ -30,6 +34,7 @@ texts! {
 pub(crate) struct Reader {
     path: Path,
     pub(super) problems: Problems,
+    table_values: usize,
 }
 
 impl Reader {
@@ -211,7 +216,22 @@ impl Read for [Amount; 2] {
 
 impl Read for Map<String, Value> {
     fn read(&mut self, value: &Value, reader: &mut Reader) {
-        value.as_object().map_or_else(|| reader.expected(OBJECT.into(), value), |object| self.clone_from(object));
+        let Value::Object(object) = value else { return reader.expected(OBJECT.into(), value) };
+        let was_within = reader.table_values <= limits::TABLE_VALUES;
+        reader.table_values += object.values().map(count_values).sum::<usize>();
+        if reader.table_values <= limits::TABLE_VALUES {
+            self.clone_from(object);
+        } else if was_within {
+            reader.problems.add("limit", reader.path.clone(), LARGE_TABLES.with([&limits::TABLE_VALUES]));
+        }
+    }
+}
+
+fn count_values(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(object) => object.values().map(count_values).sum(),
+        _ => 0,
     }
 }
 
@@ -224,6 +244,13 @@ impl<T: Read + Default> Read for Option<T> {
 impl<T: Read + Default> Read for Vec<T> {
     fn read(&mut self, value: &Value, reader: &mut Reader) {
         let Value::Array(items) = value else { return reader.expected(LIST.into(), value) };
+        if items.len() > limits::STEPS {
+            return reader.problems.add(
+                "limit",
+                reader.path.clone(),
+                TOO_MANY.with([&items.len(), &limits::STEPS]),
+            );
+        }
         for (index, item) in items.iter().enumerate() {
             let mut target = T::default();
             reader.read_at(Segment::Index(index), item, &mut target);
