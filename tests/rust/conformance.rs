@@ -1,10 +1,8 @@
 //! Every case under `conformance/` holds what a real broker did. Never edit an expectation to pass.
 
-use std::fs;
-
 use serde_json::{Value, json};
 
-use crate::support::{data_path, read, report};
+use crate::support::{cases, read, report};
 
 /// The first place where `got` departs from `want`. It may have more keys, apart from a message's flags.
 fn difference(want: &Value, got: &Value, path: &str) -> Option<String> {
@@ -43,13 +41,7 @@ fn fault(case: &Value) -> Option<String> {
 
 #[test]
 fn every_recorded_case_agrees() {
-    let files = fs::read_dir(data_path("conformance")).unwrap().map(|entry| entry.unwrap().path());
-    let texts: Vec<_> = files
-        .filter(|path| path.extension().unwrap() == "jsonl")
-        .map(|path| fs::read_to_string(path).unwrap())
-        .collect();
-    let cases: Vec<Value> =
-        texts.iter().flat_map(|text| text.lines()).map(|line| serde_json::from_str(line).unwrap()).collect();
+    let cases = cases("conformance");
     assert!(cases.len() >= 329, "only {} cases were found", cases.len());
     let faults: Vec<_> =
         cases.iter().filter_map(|case| Some(format!("{}: {}", case["name"], fault(case)?))).collect();

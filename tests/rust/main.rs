@@ -1,4 +1,16 @@
 //! Tests that run whole scenarios. They share one binary, which keeps the build short.
 
+mod actors;
 mod conformance;
+mod documents;
+mod frozen;
+mod generate;
+mod links;
+mod order;
+mod properties;
+mod randomness;
+mod reading;
+mod report;
+mod steps;
 mod support;
+mod tune;

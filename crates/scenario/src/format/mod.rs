@@ -61,7 +61,7 @@ macro_rules! scenario {
     ($($(#[$meta:meta])* $field:ident: $type:ty,)*) => {
         /// A topology, its traffic and any one-off steps: all that a run depends on.
         #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
         pub struct Scenario {
             version: Version,
             $(
@@ -110,8 +110,11 @@ impl Scenario {
     /// Reads and checks a scenario file, in UTF-8 or UTF-16, with comments and trailing commas allowed.
     pub fn read(file: &[u8]) -> Result<Self, Problems> {
         let text = text::decode(file)?;
-        let document = Document::parse(&text)?;
-        Self::from_value(&document.value()?).map_err(|problems| document.locate(problems))
+        // The syntax tree of a large file is too large to keep, so it is made again if there are problems.
+        let value = Document::parse(&text)?.value()?;
+        let outcome = Self::from_value(&value);
+        drop(value);
+        outcome.or_else(|problems| Err(Document::parse(&text)?.locate(problems)))
     }
 
     /// Reads and checks a scenario that is already parsed.
@@ -145,6 +148,16 @@ impl Scenario {
     #[doc(hidden)]
     pub fn to_value(&self) -> Value {
         serde_json::to_value(self).unwrap_or_default()
+    }
+
+    /// The JSON Schema of the format.
+    #[cfg(feature = "schema")]
+    #[doc(hidden)]
+    pub fn schema() -> Value {
+        let mut schema = schemars::schema_for!(Self).to_value();
+        schema["title"] = "Brimful scenario".into();
+        schema["properties"]["$schema"] = serde_json::json!({"type": "string"});
+        schema
     }
 
     /// The scenario as an indented file.
