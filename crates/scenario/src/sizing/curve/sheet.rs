@@ -32,8 +32,14 @@ impl Row {
         self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty())
     }
 
+    /// A spreadsheet's errors, such as `#REF!`, start the same way.
+    fn is_comment(&self) -> bool {
+        let first = self.cell(0);
+        first.starts_with('#') && !first.ends_with(['!', '?', '#']) && !is_null(first)
+    }
+
     fn is_data(&self) -> bool {
-        self.cells.len() > 1 && self.filled().any(is_time) && !self.filled().any(names_time)
+        self.cells.len() > 1 && !self.is_comment() && self.filled().any(is_time) && !self.filled().any(names_time)
     }
 
     fn has_time_and_number(&self) -> bool {
@@ -118,7 +124,7 @@ impl Sheet {
         let mut above: Vec<Row> = rows.drain(..start).collect();
         let heading_row = above.iter().rposition(|row| row.filled().count() > 1).map(|place| above.remove(place));
         let mut headings = heading_row.map_or(Vec::new(), |row| row.cells);
-        rows.retain(|row| row.cells != headings && !row.cell(0).starts_with('#'));
+        rows.retain(|row| row.cells != headings && !row.is_comment());
         let is_unit = |cell: &String| {
             cell.is_empty() || period(cell).is_some() || words(cell).iter().all(|it| time_unit(it).is_some())
         };

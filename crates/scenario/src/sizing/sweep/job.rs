@@ -31,8 +31,8 @@ pub struct Sample {
     pub(super) left: u64,
     pub(super) wait_mean_ms: Option<f64>,
     pub(super) wait_p99_ms: Option<f64>,
-    /// From the first arrival to the last, in the first repeat alone.
-    pub(super) arrival_span_ms: Option<f64>,
+    /// The mean while there were any, in the first repeat alone.
+    pub(super) arrivals_per_s: Option<f64>,
     stopped: Option<String>,
 }
 
@@ -53,20 +53,35 @@ impl Job {
         self.target.apply(&mut scenario, self.value);
         scenario.seed.0 = scenario.seed.0.wrapping_add(self.repeat.into());
         let simulation = Simulation::new(scenario.compile()?.plan);
-        let arrivals = Arrivals { queue: self.target.queue_id(), span: None };
+        let arrivals = Arrivals { queue: self.target.queue_id(), first: None, last: 0, count: 0, before_last: 0 };
         Ok(Trial { simulation, arrivals, value: self.value, repeat: self.repeat })
     }
 }
 
 struct Arrivals {
     queue: QueueId,
-    span: Option<(Nanos, Nanos)>,
+    first: Option<Nanos>,
+    last: Nanos,
+    count: u64,
+    before_last: u64,
+}
+
+impl Arrivals {
+    /// The last burst has no time after it, so it would inflate the rate.
+    fn per_second(&self) -> Option<f64> {
+        let span = Some(self.last - self.first?).filter(|&span| span > 0)?;
+        Some(self.before_last as f64 * 1e9 / span as f64)
+    }
 }
 
 impl Observer for Arrivals {
     fn event(&mut self, now: Nanos, event: &Event, _: Option<&Message>) {
         if matches!(*event, Event::Enqueued { queue, .. } | Event::Refused { queue, .. } if queue == self.queue) {
-            self.span.get_or_insert((now, now)).1 = now;
+            self.first.get_or_insert(now);
+            if now > self.last {
+                (self.last, self.before_last) = (now, self.count);
+            }
+            self.count += 1;
         }
     }
 }
@@ -116,7 +131,7 @@ impl Trial {
             left: totals.ready,
             wait_mean_ms: waits.mean().map(milliseconds),
             wait_p99_ms: waits.quantile(0.99).map(milliseconds),
-            arrival_span_ms: self.arrivals.span.map(|(first, last)| milliseconds(last - first)),
+            arrivals_per_s: self.arrivals.per_second(),
             stopped: run.stopped().map(|stop| explain_stop(stop).0.into()),
         }
     }

@@ -26,6 +26,8 @@ texts! {
         "消费者比生产者慢：平均每秒到达 {0} 条消息，而消费者每秒只能处理 {1} 条。只要这种情况持续，加长队列只会推迟丢失并增加等待。请增加消费者，或缩短处理时间。";
     TRADE_OFF = "The two halves of the goal pull apart: the loss is low enough with {0}, but the p99 wait is then {1}.",
         "目标的两部分相互冲突：设置为 {0} 时丢失率达标，但此时 p99 等待为 {1}。";
+    DRAIN = "Consumers fall behind at the peaks. Only more consumers, or shorter work, lowers both.",
+        "消费者在高峰时跟不上。只有增加消费者或缩短处理时间，才能同时降低丢失和等待。";
     LEAST_LOSS = "The least loss is {0}, with {1}. {2}", "丢失率最低为 {0}，此时设置为 {1}。{2}";
     BY_OVERFLOW = "Most of it is overflow.", "其中大部分是溢出。";
     BY_EXPIRY = "Most of it is messages that expire.", "其中大部分是过期的消息。";
@@ -164,7 +166,8 @@ impl Sweep {
         let whole = || points.iter().filter(|point| !point.cut_short);
         let first_with = |half: usize| whole().find(|point| self.goal.halves(point, |band| band.mean)[half]);
         let waits = || whole().filter_map(|point| Some((point, point.wait_p99_ms?.mean)));
-        let mut reasons = Vec::from_iter(points.last().and_then(|point| self.shortfall(point.value)));
+        let shortfall = points.last().and_then(|point| self.shortfall(point.value));
+        let mut reasons = Vec::from_iter(shortfall.clone());
         if points.iter().all(|point| point.wait_p99_ms.is_none()) {
             reasons.push(NO_READER.with([self.queue_name()]));
         }
@@ -186,6 +189,7 @@ impl Sweep {
             reasons.extend(best.map(|(point, wait)| LEAST_WAIT.with([&duration(wait), &at(point)])));
         } else if let Some(point) = first_with(0) {
             reasons.extend(point.wait_p99_ms.map(|wait| TRADE_OFF.with([&at(point), &duration(wait.mean)])));
+            reasons.extend((shortfall.is_none() && self.target.knob.is_limit()).then(|| DRAIN.into()));
         }
         reasons
     }
@@ -193,8 +197,7 @@ impl Sweep {
     /// Says so if, at this value, more arrives than the queue's consumers could handle even without a pause.
     fn shortfall(&self, value: u64) -> Option<Phrase> {
         let sample = self.samples().find(|sample| sample.value == value)?;
-        let arriving =
-            sample.offered.checked_sub(1)? as f64 * 1e3 / sample.arrival_span_ms.filter(|&span| span > 0.0)?;
+        let arriving = sample.arrivals_per_s?;
         let (plan, queue) = (self.applied(value).compile().ok()?.plan, self.target.queue_id());
         let works = plan.consumers.iter().filter_map(|consumer| consumer.work.as_ref());
         let rates = works.filter(|work| work.subscription.queue == queue).map(|work| {
