@@ -26,14 +26,19 @@ impl Distribution {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn sample(&self, stream: &mut Stream) -> u64 {
         match *self {
             Self::Fixed(value) => value,
             Self::Exponential { mean } => nearest(mean * stream.exponential()),
-            Self::LogNormal { median, sigma } => nearest(median * libm::exp(sigma * stream.normal())),
+            Self::LogNormal { median, sigma } => log_normal(median, sigma, stream),
         }
     }
+}
+
+#[inline(never)]
+fn log_normal(median: f64, sigma: f64, stream: &mut Stream) -> u64 {
+    nearest(median * libm::exp(sigma * stream.normal()))
 }
 
 /// Rounds a number that is not negative. It saturates at 292 years of nanoseconds.

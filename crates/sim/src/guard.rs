@@ -33,14 +33,17 @@ impl Stop {
 /// Limits are looked at this often, which keeps them off the hot path.
 const EVENTS_BETWEEN_CHECKS: u64 = 1024;
 
+/// Counters that change together are kept apart. Side by side they are added as one vector, whose load
+/// stalls on an earlier store to half of it.
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct Guard {
     pub events: u64,
+    next_check: u64,
     pub held: u64,
+    instant: Instant,
     returns: u64,
     allowed_events: u64,
-    next_check: u64,
-    instant: Instant,
 }
 
 /// The counts when an instant was first checked.

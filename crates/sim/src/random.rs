@@ -16,7 +16,15 @@ pub(crate) enum Purpose {
 }
 
 #[derive(Clone)]
-pub(crate) struct Stream(Xoshiro256PlusPlus);
+pub(crate) struct Stream {
+    generator: Xoshiro256PlusPlus,
+    /// Exponentials drawn ahead, since logarithms overlap when they are taken together. So a stream that
+    /// gives exponentials must give nothing else.
+    ahead: [f64; AHEAD],
+    used: usize,
+}
+
+const AHEAD: usize = 16;
 
 impl Stream {
     pub(crate) fn new(seed: u64, name: &str, instance: u32, purpose: Purpose) -> Self {
@@ -25,19 +33,30 @@ impl Stream {
         let key =
             seed.to_le_bytes().into_iter().chain(instance.to_le_bytes()).chain([purpose as u8]).chain(name.bytes());
         let hash = key.fold(FNV_OFFSET, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME));
-        Self(Xoshiro256PlusPlus::seed_from_u64(hash))
+        Self { generator: Xoshiro256PlusPlus::seed_from_u64(hash), ahead: [0.0; AHEAD], used: AHEAD }
     }
 
     /// In (0, 1].
     #[inline]
     pub(crate) fn uniform(&mut self) -> f64 {
-        ((self.0.next_u64() >> 11) + 1) as i64 as f64 / (1u64 << 53) as f64
+        ((self.generator.next_u64() >> 11) + 1) as i64 as f64 / (1u64 << 53) as f64
     }
 
     /// With mean 1.
     #[inline]
     pub(crate) fn exponential(&mut self) -> f64 {
-        -libm::log(self.uniform())
+        if self.used >= AHEAD {
+            self.draw_ahead();
+        }
+        self.used += 1;
+        self.ahead[(self.used - 1) % AHEAD]
+    }
+
+    #[inline(never)]
+    fn draw_ahead(&mut self) {
+        self.ahead = core::array::from_fn(|_| self.uniform());
+        self.ahead.iter_mut().for_each(|value| *value = -libm::log(*value));
+        self.used = 0;
     }
 
     /// With mean 0 and deviation 1, by Marsaglia's polar method.

@@ -77,7 +77,7 @@ impl Simulation {
                 touched: Vec::new(),
                 was_nacked: false,
             },
-            agenda: Agenda::default(),
+            agenda: Agenda::new(plan.consumers.len() + 1 + 2 * plan.producers.len()),
             floor: Floor::Free,
             moment: Moment::START,
             horizon: plan.duration.unwrap_or(Nanos::MAX),
@@ -119,9 +119,9 @@ impl Simulation {
     /// Where the next action would take the run. `None` at the end.
     #[inline]
     pub fn next_moment(&self) -> Option<Moment> {
-        let at = match (self.floor, self.agenda.peek(), self.broker.next_deadline()) {
+        let at = match (self.floor, self.agenda.next_time(), self.broker.next_deadline()) {
             _ if self.stopped.is_some() => return None,
-            (Floor::Free, Some(next), deadline) => next.at.min(deadline.unwrap_or(Nanos::MAX)),
+            (Floor::Free, Some(next), deadline) => next.min(deadline.unwrap_or(Nanos::MAX)),
             (Floor::Free, None, deadline) => deadline?,
             _ => self.moment.at,
         }
@@ -135,22 +135,29 @@ impl Simulation {
         if let Floor::Free = self.floor {
             if self.broker.next_deadline().is_some_and(|deadline| deadline <= self.moment.at) {
                 _ = self.command(Command::Expire, audience);
-            } else if let Some(appointment) = self.agenda.begin_next() {
-                self.give_floor(plan, appointment.slot, audience);
+            } else {
+                let slot = self.agenda.begin_turn();
+                self.give_floor(plan, slot, audience);
             }
         }
         match self.floor {
             Floor::Free => {}
             Floor::Burst { producer, left } => self.send_next(plan, producer, left, audience),
-            Floor::Resends { producer, left } => self.resend_next(plan, producer, left, audience),
-            Floor::Steps => self.take_step(plan, audience),
-            Floor::Subscribing { next } => self.subscribe(plan, ConsumerId(next), audience),
+            _ => self.act_rarely(plan, audience),
         }
         if !self.books.touched.is_empty() {
             self.update_workers(plan, audience);
         }
-        if self.script.has_begun() {
-            self.skip_void_appointments();
+        self.agenda.end_turn();
+    }
+
+    #[inline(never)]
+    fn act_rarely(&mut self, plan: &Plan, audience: Audience) {
+        match self.floor {
+            Floor::Resends { producer, left } => self.resend_next(plan, producer, left, audience),
+            Floor::Steps => self.take_step(plan, audience),
+            Floor::Subscribing { next } => self.subscribe(plan, ConsumerId(next), audience),
+            Floor::Free | Floor::Burst { .. } => {}
         }
     }
 

@@ -75,7 +75,7 @@ impl Simulation {
         self.floor = Floor::Burst { producer, left };
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn send_next(&mut self, plan: &Plan, producer: u32, left: u64, audience: Audience) {
         let sender = &mut self.senders[producer as usize];
         sender.sent += 1;

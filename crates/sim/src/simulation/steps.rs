@@ -25,13 +25,6 @@ pub(super) struct Script {
     skipped: Rc<Vec<Skipped>>,
 }
 
-impl Script {
-    #[inline]
-    pub(super) fn has_begun(&self) -> bool {
-        self.next > 0
-    }
-}
-
 type Outcome = Result<(), Option<Failure>>;
 
 impl Simulation {

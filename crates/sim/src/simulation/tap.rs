@@ -5,7 +5,7 @@ use alloc::{rc::Rc, vec::Vec};
 use brimful_core::{ConsumerId, CopyId, Event, Message, Nanos, Sink};
 
 use super::Audience;
-use crate::{Histogram, Totals, guard::Guard};
+use crate::{Histogram, Observer, Totals, guard::Guard};
 
 #[derive(Clone)]
 pub(super) struct Books {
@@ -33,7 +33,9 @@ impl Sink for Tap<'_, '_> {
         match (event, message) {
             (&Event::Delivered { queue, consumer, auto_ack, .. }, Some(message)) => {
                 if !auto_ack && books.is_timed[consumer.index()] {
-                    books.touched.push((consumer, None));
+                    if books.touched.last().is_none_or(|&(last, _)| last != consumer) {
+                        books.touched.push((consumer, None));
+                    }
                 } else {
                     books.waits[queue.index()].record(self.now - message.entered());
                 }
@@ -48,7 +50,14 @@ impl Sink for Tap<'_, '_> {
             _ => {}
         }
         if let Some(observer) = self.audience {
-            observer.event(self.now, event, message);
+            // Lending out the originals would keep them out of registers, even in a run that nobody watches.
+            tell(*observer, self.now, event.clone(), message.cloned());
         }
     }
+}
+
+#[cold]
+#[inline(never)]
+fn tell(observer: &mut dyn Observer, now: Nanos, event: Event, message: Option<Message>) {
+    observer.event(now, &event, message.as_ref());
 }

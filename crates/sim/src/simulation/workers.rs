@@ -5,7 +5,6 @@ use brimful_core::{Command, ConsumerId, CopyId, Failure, Nanos, Pick, Subscripti
 use super::{Audience, Floor, Simulation};
 use crate::{
     Activity, Consumer, Plan, Work,
-    agenda::Appointment,
     random::{Purpose, Stream},
 };
 
@@ -26,7 +25,7 @@ struct Job {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Progress {
-    Running(Appointment),
+    Running { until: Nanos },
     Paused { left: Nanos },
 }
 
@@ -80,8 +79,8 @@ impl Simulation {
         match (worker.condition, worker.job) {
             (Condition::Stalled, _) => WorkState::Stalled,
             (Condition::Crashed(_), _) => WorkState::Crashed,
-            (_, Some(Job { length, progress: Progress::Running(due), .. })) => {
-                WorkState::Working { length, until: due.at }
+            (_, Some(Job { length, progress: Progress::Running { until }, .. })) => {
+                WorkState::Working { length, until }
             }
             _ => WorkState::Idle,
         }
@@ -118,7 +117,9 @@ impl Simulation {
     #[inline]
     pub(super) fn update_workers(&mut self, plan: &Plan, audience: Audience) {
         for &(consumer, settled) in &self.books.touched {
-            self.workers[consumer.index()].job.take_if(|job| Some(job.copy) == settled);
+            if self.workers[consumer.index()].job.take_if(|job| Some(job.copy) == settled).is_some() {
+                self.agenda.cancel(consumer.0);
+            }
         }
         for place in 0..self.books.touched.len() {
             self.start_work(plan, self.books.touched[place].0, audience);
@@ -141,26 +142,16 @@ impl Simulation {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_job(&mut self, consumer: ConsumerId, mut job: Job, audience: Audience) {
         let Progress::Paused { left } = job.progress else { return };
         let until = self.moment.at.saturating_add(left);
-        job.progress = Progress::Running(self.agenda.book_work(self.moment.at, until, consumer.0));
+        self.agenda.book_work(self.moment.at, until, consumer.0);
+        job.progress = Progress::Running { until };
         self.workers[consumer.index()].job = Some(job);
         if let Some(observer) = audience {
             let message = self.broker.oldest_held(consumer).map(|(_, message)| message);
             observer.activity(self.moment.at, Activity::Working { consumer, until }, message);
-        }
-    }
-
-    /// Work that a step ended or paused leaves its appointment behind, to be dropped when it comes up.
-    #[inline]
-    pub(super) fn skip_void_appointments(&mut self) {
-        while let Some(next) = self.agenda.peek()
-            && let Some(worker) = self.workers.get(next.slot as usize)
-            && worker.job.is_none_or(|job| job.progress != Progress::Running(next))
-        {
-            self.agenda.skip_next();
         }
     }
 
@@ -171,9 +162,10 @@ impl Simulation {
         }
         worker.condition = Condition::Stalled;
         if let Some(job) = &mut worker.job
-            && let Progress::Running(due) = job.progress
+            && let Progress::Running { until } = job.progress
         {
-            job.progress = Progress::Paused { left: due.at - self.moment.at };
+            job.progress = Progress::Paused { left: until - self.moment.at };
+            self.agenda.cancel(consumer.0);
         }
         self.announce(Activity::Stalled(consumer), audience);
         Ok(())
