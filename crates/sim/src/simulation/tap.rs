@@ -5,7 +5,7 @@ use alloc::{rc::Rc, vec::Vec};
 use brimful_core::{ConsumerId, CopyId, Event, Message, Nanos, Sink};
 
 use super::Audience;
-use crate::{Histogram, Observer, Totals, guard::Guard};
+use crate::{Histogram, Totals, guard::Guard};
 
 #[derive(Clone)]
 pub(super) struct Books {
@@ -50,14 +50,7 @@ impl Sink for Tap<'_, '_> {
             _ => {}
         }
         if let Some(observer) = self.audience {
-            // Lending out the originals would keep them out of registers, even in a run that nobody watches.
-            tell(*observer, self.now, event.clone(), message.cloned());
+            observer.event(self.now, event, message);
         }
     }
-}
-
-#[cold]
-#[inline(never)]
-fn tell(observer: &mut dyn Observer, now: Nanos, event: Event, message: Option<Message>) {
-    observer.event(now, &event, message.as_ref());
 }
