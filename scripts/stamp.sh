@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Trunk's post-build hook. It moves every asset into one folder named after their content, and tells the page
+# and the service worker that name. So a browser never mixes two releases.
+set -euo pipefail
+root=$PWD
+cd "$TRUNK_STAGING_DIR"
+
+mkdir assets
+mv static/* ./*.js ./*.wasm assets/
+rmdir static
+mv assets/service-worker.js .
+cat "$root"/web/styles/*.css >assets/page.css
+cat "$root"/web/tools/styles/*.css >assets/tools.css
+
+folder=assets-$(cat index.html service-worker.js assets/* | cksum | cut -d ' ' -f 1)
+mv assets "$folder"
+files=$(echo "$folder"/*)
+for file in index.html service-worker.js; do
+  sed -e "s|ASSET_FILES|$files|" -e "s|ASSETS|$folder|g" "$file" >stamped
+  mv stamped "$file"
+done

@@ -1,0 +1,65 @@
+//! The dialogs of the first screen: help, and text to copy by hand.
+
+use brimful_kit::{
+    language::t,
+    widgets::{Dialog, element, tag, text},
+};
+use brimful_scenario::texts;
+use yew::{Callback, Html, html};
+
+use super::{Page, header::HELP};
+use crate::state::studio::{Change, Overlay};
+
+texts! {
+    KEYS = "Keys", "快捷键";
+    SPACE = "Space", "空格";
+    PLAY = "Play or pause", "播放或暂停";
+    STEP = "One event back or forward", "后退或前进一个事件";
+    ENDS = "To the start or the end", "跳到开头或结尾";
+    UNDO = "Undo; with Shift, redo", "撤销；加 Shift 为重做";
+    TAB = "Through the controls, and the places on the stage", "在各控件和舞台上的节点之间移动";
+    ESCAPE = "Clear the selection", "取消选择";
+    SHOW_HELP = "This help", "显示本帮助";
+    STAGE = "Reading the stage", "如何看懂舞台";
+    TOKENS = "A round token is a message, a square one a dead letter, and a hollow one is refused or lost. P is its priority, ↻ how often it went back to its queue, and a shrinking ring its time to live. Select one to read its story.",
+        "圆形是消息，方形是死信，空心的是被拒收或丢失的消息。P 表示优先级，↻ 表示重新入队的次数，逐渐缩短的圆环是剩余的存活时间。选中任意一条即可查看它的经历。";
+    PAN = "Drag to pan. Ctrl with the wheel zooms.", "拖动可平移，按住 Ctrl 滚动滚轮可缩放。";
+    LEFT_OUT = "What the model leaves out", "模型不包含的内容";
+    OMISSIONS = "It follows RabbitMQ 4.2.5, without streams, plugin exchanges, transactions, clustering, flow control, network delay, x-expires, the consumer timeout or at-least-once dead-lettering. A note appears under the stage when a scenario touches one of them.",
+        "模型以 RabbitMQ 4.2.5 为准，不包含流（stream）、插件交换器、事务、集群、流控、网络延迟、x-expires、消费者超时以及至少一次的死信投递。场景涉及其中某项时，舞台下方会出现提示。";
+    PRIVATE = "Nothing that you enter leaves this browser. A link holds the whole scenario after its #, which is never sent to a server.",
+        "你输入的任何内容都不会离开浏览器。链接把整个场景保存在 # 之后，这部分不会发送给服务器。";
+    COPY = "Copy this by hand", "请手动复制";
+    NO_CLIPBOARD = "This browser does not let the page use the clipboard.", "浏览器不允许此页面使用剪贴板。";
+}
+
+fn help() -> Html {
+    let keys = [
+        (t(SPACE), PLAY),
+        ("← →", STEP),
+        ("Home, End", ENDS),
+        ("Ctrl+Z", UNDO),
+        ("Tab", TAB),
+        ("Esc", ESCAPE),
+        ("?", SHOW_HELP),
+    ];
+    let keys = keys.iter().flat_map(|(key, meaning)| {
+        [tag("dt", "", [tag("kbd", "", [text(key)])]), tag("dd", "", [text(t(*meaning))])]
+    });
+    let prose = [("h3", STAGE), ("p", TOKENS), ("p", PAN), ("h3", LEFT_OUT), ("p", OMISSIONS), ("p", PRIVATE)];
+    let prose = prose.iter().map(|(name, words)| tag(name, "", [text(t(*words))]));
+    [tag("h3", "", [text(t(KEYS))]), element("dl", "", &[], keys.collect())].into_iter().chain(prose).collect()
+}
+
+pub(super) fn overlay(page: &Page) -> Html {
+    let (title, content) = match &page.studio.overlay {
+        Some(Overlay::Help) => (HELP, help()),
+        Some(Overlay::Copy(copy)) => {
+            let field = html!(<textarea readonly=true rows="6" aria-label={t(COPY)} value={copy.clone()} />);
+            (COPY, tag("div", "", [tag("p", "", [text(t(NO_CLIPBOARD))]), field]))
+        }
+        _ => return Html::default(),
+    };
+    let page = page.clone();
+    html!(<Dialog title={t(title)} closed={Callback::from(move |()| page.send(Change::Overlay(None)))}>{content}</Dialog>)
+}
