@@ -1,5 +1,7 @@
 //! What the model says that one action leads to.
 
+use std::collections::BTreeSet;
+
 use brimful_core::{ConsumerId, Event, MILLISECOND, Message, Nanos, QueueId};
 
 use super::wire::Receipt;
@@ -21,6 +23,21 @@ pub(super) struct Effects {
     sender: Option<QueueId>,
     is_timer: bool,
     heard: Vec<(QueueId, Option<QueueId>)>,
+}
+
+/// Every deadline so far, by queue.
+#[derive(Default)]
+pub(super) struct Deadlines(BTreeSet<(QueueId, Nanos)>);
+
+impl Deadlines {
+    /// Gives the queue that a message is offered to, if a deadline there falls at about the same time.
+    pub(super) fn clash(&mut self, now: Nanos, event: &Event, message: Option<&Message>) -> Option<QueueId> {
+        let (&Event::Enqueued { queue, .. } | &Event::Refused { queue, .. }) = event else { return None };
+        let near = (queue, now.saturating_sub(TIMERS_APART))..=(queue, now + TIMERS_APART);
+        let clash = self.0.range(near).next().map(|_| queue);
+        self.0.extend(message?.deadline().filter(|&deadline| deadline > now).map(|deadline| (queue, deadline)));
+        clash
+    }
 }
 
 impl Effects {

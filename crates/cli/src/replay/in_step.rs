@@ -138,12 +138,17 @@ impl Replay<'_, '_> {
         }
     }
 
-    /// Called when the broker is as far as it will get, and not after waiting in vain.
-    fn note_if_late(&mut self, entry: &Entry, began: Instant) {
+    /// Whether a message may have expired on the broker that has yet to in the model.
+    fn is_late(&self, entry: &Entry, began: Instant) -> bool {
         let now = Instant::now();
         let own = entry.effects.deadlines.iter().filter(|&&deadline| deadline > entry.moment.at);
         let own = own.map(|deadline| began + Duration::from_nanos(deadline - entry.moment.at));
-        if self.deadlines.peek().map(|next| next.0.1).into_iter().chain(own).any(|earliest| earliest <= now) {
+        self.deadlines.peek().map(|next| next.0.1).into_iter().chain(own).any(|earliest| earliest <= now)
+    }
+
+    /// Not for after waiting in vain, which would excuse any difference.
+    fn note_if_late(&mut self, entry: &Entry, began: Instant) {
+        if self.is_late(entry, began) {
             self.excuse.get_or_insert_with(|| Difference::LATE.into());
         }
     }
@@ -166,7 +171,7 @@ impl Replay<'_, '_> {
                 }
             }
         }
-        let (mut pause, mut gives_up) = (Duration::ZERO, None);
+        let (mut pause, mut gives_up, mut in_time) = (Duration::ZERO, None, None);
         loop {
             let depths = self.clients.depths(&effects.chain).await?;
             let wrong_delivery = self.take_deliveries(pause).await?;
@@ -178,12 +183,18 @@ impl Replay<'_, '_> {
             if gives_up.is_none() || (missing, wrong_depth) == (None, None) {
                 self.note_if_late(entry, began);
             }
+            let is_late = self.is_late(entry, began);
+            if !is_late || in_time.is_none() {
+                in_time = wrong_depth.map(|place| (place, depths[place]));
+            }
             let is_over = Instant::now() > *gives_up.get_or_insert(Instant::now() + PATIENCE);
             match (wrong_delivery.or(missing.filter(|_| is_over)), wrong_depth) {
                 (Some((consumer, index)), _) => return Ok(Some(self.delivery_mismatch(consumer, index))),
                 (None, Some(place)) if is_over => {
-                    let counts = [entry.depths[place], depths[place]];
-                    return self.depth_mismatch(entry, effects.chain[place], counts, can_look_back).await.map(Some);
+                    // What expires while we wait is no part of the difference.
+                    let (place, depth) = in_time.unwrap_or((place, depths[place]));
+                    let (queue, counts) = (effects.chain[place], [entry.depths[place], depth]);
+                    return self.depth_mismatch(entry, queue, counts, can_look_back && !is_late).await.map(Some);
                 }
                 (None, None) if missing.is_none() => {
                     if can_look_back {

@@ -81,7 +81,7 @@ impl Management {
         let mut response = sent.map_err(|cause| {
             anyhow!(
                 "cannot reach the management API at {base} ({cause}); \
-                 enable the rabbitmq_management plugin, or give its URL with --management"
+                 is the rabbitmq_management plugin on, and is --management its URL?"
             )
         })?;
         let answer = response.body_mut().read_to_vec().ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());

@@ -11,7 +11,7 @@ use brimful_scenario::{Scenario, report::explain_stop, words::grouped};
 use brimful_sim::{Activity, Distribution, Happening, Moment, Pace, Plan, Record, Simulation, Totals};
 
 use super::{
-    effects::Effects,
+    effects::{Deadlines, Effects},
     op::{Move, Op, Sending},
 };
 
@@ -32,6 +32,7 @@ pub(crate) struct Script {
     pub(super) draws: Vec<Draws>,
     pub(super) totals: Totals,
     pub(super) end: Nanos,
+    deadlines: Deadlines,
 }
 
 /// One action of the clients or, without ops, time passing.
@@ -73,6 +74,7 @@ impl Script {
             epilogue: Vec::new(),
             draws: vec![Draws::default(); plan.consumers.len()],
             totals: Totals::default(),
+            deadlines: Deadlines::default(),
             end: plan.duration.unwrap_or(0),
             plan: plan.clone(),
         };
@@ -83,8 +85,11 @@ impl Script {
         let (mut run, mut records, mut bytes) = (Simulation::new(plan.clone()), Vec::<Record>::new(), 0);
         while run.advance(Moment::END, 1, Some(&mut records)) > 0 {
             let entry = script.entry(run.moment(), &records, &steps);
-            if let [Op::Publish(sending)] = &entry.ops[..] {
-                bytes += sending.size;
+            for record in &records {
+                if let (Happening::Event(Event::Published { .. }), Some(message)) = (&record.what, &record.message)
+                {
+                    bytes += message.size() * message.route().queues.len().max(1) as u64;
+                }
             }
             script.add(entry, &records, run.broker());
             records.clear();
@@ -226,6 +231,9 @@ impl Script {
         for record in records {
             if let Happening::Event(event) = &record.what {
                 entry.effects.note(event, record.message.as_ref());
+                // An op waits for the timers before it, but one timer does not wait for another.
+                let clash = self.deadlines.clash(record.at, event, record.message.as_ref());
+                entry.effects.race = entry.effects.race.or(clash.filter(|_| entry.ops.is_empty()));
             }
         }
         entry.read_depths(broker);
