@@ -22,7 +22,7 @@ use crate::{
 };
 
 texts! {
-    NO_SUCH_VHOST = "there is no virtual host named {0}; there {1|is|are} {2}", "不存在名为 {0} 的虚拟主机；现有 {1} 个：{2}";
+    NO_SUCH_VHOST = "there is no virtual host named {0}; there {1|is|are} {1}: {2}", "不存在名为 {0} 的虚拟主机；现有 {1} 个：{2}";
     OTHER_VHOSTS = "Only virtual host {0} is imported. Left out: {1}.", "只导入了虚拟主机 {0}。已略去：{1}。";
     TOO_MANY = "{0} {1} are over the limit of {2}", "{1} 有 {0} 个，超过了 {2} 的上限";
     BOTH = "{0}; {1}", "{0}；{1}";
@@ -31,8 +31,8 @@ texts! {
         "RabbitMQ 会拒绝：{0} 队列必须是持久的，且不能是独占或自动删除的";
     BROKERS_OWN = "the broker makes it itself", "它由 broker 自行创建";
     REPLACED = "a later one has the same name", "后面有同名的策略";
-    BINDING = "The binding from {0} to {1} is left out: {2}.", "已略去从 {0} 到 {1} 的绑定：{2}。";
-    MISSING = "{0} is not declared", "{0} 未声明";
+    BINDING = "The binding from {0} to {1} with key {2} is left out: {3}.", "已略去从 {0} 到 {1}、路由键为 {2} 的绑定：{3}。";
+    MISSING = "{0} is missing", "缺少 {0}";
     MIRRORING = "Mirroring was removed in RabbitMQ 4.0, so policy {0} loses {1}. It still applies, and keeps other policies off.",
         "RabbitMQ 4.0 已移除镜像队列，因此去掉了策略 {0} 中的 {1}。该策略仍然生效，并会挡住其他策略。";
     SECRET = "{0} on {1} is left out, since it may hold an address or a password.", "{1} 上的 {0} 可能含有地址或密码，已略去。";
@@ -241,7 +241,7 @@ impl Gate {
             match self.bind(&binding) {
                 Ok(()) => self.host.scenario.bindings.push(binding),
                 Err(cause) => {
-                    self.host.note(NoteKind::Refused, destination, BINDING.with([source, destination, &cause]));
+                    self.host.note(NoteKind::Refused, destination, BINDING.with([source, destination, routing_key, &cause]));
                 }
             }
         }

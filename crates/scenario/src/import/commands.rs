@@ -42,13 +42,11 @@ const SWITCHES: [&str; 14] = [
     "skip_if_unchanged",
 ];
 
-pub(super) fn read(text: &str) -> Result<Draft, Problems> {
+/// `hash_is_prompt` says whether a `#` at the start of a line is root's prompt, and not a comment.
+pub(super) fn read(text: &str, hash_is_prompt: bool) -> Result<Draft, Problems> {
     let mut reader = Reader::default();
     if text.contains("rabbitmqctl") || text.contains("rabbitmqadmin") {
-        reader.script(text, false, None)?;
-        if reader.commands == 0 {
-            reader.script(text, true, None)?;
-        }
+        reader.script(text, hash_is_prompt, None)?;
     }
     Ok(reader.draft)
 }
@@ -125,7 +123,7 @@ impl Reader {
             };
             let words = &command.words;
             let is_chatter =
-                words.first().is_some_and(|first| ["echo", "REM", "rem", "Write-Host"].contains(&&**first));
+                words.first().is_some_and(|first| ["echo", "REM", "rem", "Write-Host", "//", "/*", "*"].contains(&&**first));
             if let Some(pair) = words.windows(2).find(|pair| pair[0] == "-c" && pair[1].contains("rabbitmqctl ")) {
                 if within.is_none() {
                     self.script(&pair[1], false, Some(line))?;
@@ -191,11 +189,12 @@ impl Reader {
         }
         if first == "streams" || second == "stream" {
             item.insert("type".into(), "stream".into());
-            if let Some(age) = item.get("expiration").cloned() {
-                item.entry("arguments")
-                    .or_insert(Table::new().into())
-                    .as_object_mut()
-                    .map(|it| it.insert("x-max-age".into(), age));
+            for (option, argument) in [("expiration", "x-max-age"), ("max_length_bytes", "x-max-length-bytes")] {
+                let Some(text) = item.get(option).and_then(Value::as_str) else { continue };
+                let value = text.parse::<u64>().map_or(text.into(), Value::from);
+                if let Value::Object(arguments) = item.entry("arguments").or_insert(Table::new().into()) {
+                    arguments.insert(argument.into(), value);
+                }
             }
         }
         let used = ["name", "pattern", "source", "destination", "routing_key"];

@@ -139,8 +139,15 @@ pub fn import(file: &[u8], vhost: Option<&str>) -> Result<Outcome, Problems> {
             return admit::admit(draft, form, vhost);
         }
     }
-    let commands = commands::read(&text)?;
+    let mut commands = commands::read(&text, false)?;
     if commands.has_items() {
+        // A write-up often has a policy as a command, and the queue that it is for as code.
+        if let Some(mut only) = commands.hosts.first_entry()
+            && only.get().scenario.queues.is_empty()
+            && let Some(code) = code::read(&text).ok().and_then(|mut code| code.hosts.pop_first())
+        {
+            only.get_mut().absorb(code.1);
+        }
         return admit::admit(commands, Form::Commands, vhost);
     }
     // Broken JSON would otherwise pass for code, and lose most of what it says.
@@ -151,7 +158,9 @@ pub fn import(file: &[u8], vhost: Option<&str>) -> Result<Outcome, Problems> {
     if code.has_items() {
         return admit::admit(code, Form::Code, vhost);
     }
-    let mut problems = Problems::one("syntax", UNKNOWN_FORM.into());
+    let commands = commands::read(&text, true)?;
+if commands.has_items() { return admit::admit(commands, Form::Commands, vhost); }
+let mut problems = Problems::one("syntax", UNKNOWN_FORM.into());
     for note in commands.into_notes().into_iter().take(Problems::SHOWN) {
         problems.add("syntax", Default::default(), note.message);
     }

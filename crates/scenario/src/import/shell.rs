@@ -16,6 +16,8 @@ pub(super) struct Command {
     pub is_unclosed: bool,
 }
 
+struct Loop<'a> { name: String, left: Vec<String>, body: &'a str, line: usize }
+
 pub(super) struct Shell<'a> {
     rest: &'a str,
     line: usize,
@@ -23,7 +25,8 @@ pub(super) struct Shell<'a> {
     /// Whether a `#` at the start of a line is root's prompt.
     hash_is_prompt: bool,
     variables: BTreeMap<String, String>,
-    /// Bytes that variables may still expand to.
+    loops: Vec<Loop<'a>>,
+/// Bytes that variables and loops may still add.
     allowance: usize,
 }
 
@@ -43,7 +46,7 @@ impl<'a> Shell<'a> {
                 || ["rabbitmqctl.bat", "rabbitmqadmin.exe", "{`\""].iter().any(|sign| line.contains(sign))
         });
         let (variables, allowance) = (BTreeMap::new(), brimful_core::limits::LINK_BYTES);
-        Self { rest: text, line: 1, is_windows, hash_is_prompt, variables, allowance }
+        Self { rest: text, line: 1, is_windows, hash_is_prompt, variables, loops: Vec::new(), allowance }
     }
 
     fn take(&mut self, bytes: usize) -> &'a str {
@@ -74,7 +77,7 @@ impl<'a> Shell<'a> {
             let end = self.rest.char_indices().take(LONGEST_VARIABLE).find(|(_, character)| *character == '\n');
             let Some((end, _)) = end else { break };
             let line = &self.rest[..end];
-            if line.contains("rabbitmq")
+            if line.contains("rabbitmq") || line.starts_with("for ") || line.starts_with("done")
                 || line.contains(['=', '$'])
                 || line.ends_with(['\\', '`', '^']) && !line.starts_with("```")
             {
@@ -129,18 +132,44 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// After `$'`.
+    /// After `$'`. Here `\x` gives a byte, of which a character may take several.
     fn escaped_string(&mut self, word: &mut String) -> Option<()> {
+        let mut bytes = Vec::new();
         loop {
-            match self.next_character()? {
-                '\'' => return Some(()),
-                '\\' => {
-                    let (character, length) = unescape(self.rest)?;
-                    word.extend(character);
-                    self.take(length);
+            let mut character = Some(self.next_character()?);
+            match character {
+                Some('\'') => break,
+                Some('\\') => {
+                    let length;
+                    (character, length) = unescape(self.rest)?;
+                    if self.take(length).starts_with('x') {
+                        bytes.extend(character.take().map(|byte| byte as u8));
+                    }
                 }
-                other => word.push(other),
+                _ => {}
             }
+            bytes.extend(String::from_iter(character).bytes());
+        }
+        *word += &String::from_utf8_lossy(&bytes);
+        Some(())
+    }
+
+    /// Follows bash's `for NAME in WORDS`, by reading on from the same place for each word.
+    fn follow_loop(&mut self, words: &[String]) {
+        match words {
+            [first, name, then, values @ ..] if first == "for" && then == "in" => {
+                let left = values.iter().rev().cloned().collect();
+                self.loops.push(Loop { name: name.clone(), left, body: self.rest, line: self.line });
+            }
+            [done, ..] if done == "done" => {}
+            _ => return,
+        }
+        let Some(mut current) = self.loops.pop() else { return };
+        let allowance = self.allowance.checked_sub(16 * (current.body.len() - self.rest.len()));
+        if let (Some(value), Some(allowance)) = (current.left.pop(), allowance) {
+            (self.rest, self.line, self.allowance) = (current.body, current.line, allowance);
+            self.variables.insert(current.name.clone(), value);
+            self.loops.push(current);
         }
     }
 
@@ -281,9 +310,7 @@ impl Iterator for Shell<'_> {
         if command.words.iter().any(|word| word.contains("import")) {
             command.input = delimiter.map(|delimiter| self.lines_until(|line| line == delimiter));
         }
-        Some(command)
-    }
-}
+        self.follow_loop(&command.words); Some(command) } }
 
 /// What follows a backslash, as in C: the character, if it stands for one, and how many bytes it takes.
 pub(super) fn unescape(text: &str) -> Option<(Option<char>, usize)> {

@@ -1,5 +1,7 @@
 //! Tokens and brackets, as Java, Python, JavaScript, Go and C# roughly share them. A paste may be cut anywhere.
 
+use std::mem::take;
+
 use brimful_core::limits;
 
 use crate::{Problems, import::shell::unescape, texts};
@@ -111,24 +113,51 @@ fn token<'a>(text: &'a str, first: char, unclosed: &mut String) -> (Option<Node<
     }
 }
 
+/// A bracket that is open, or a Python suite, which becomes a block in braces.
+struct Open<'a> {
+    bracket: char,
+    before: Vec<Node<'a>>,
+    /// For a suite, the indentation of the line that opens it.
+    suite: Option<usize>,
+}
+
 pub(super) fn parse(mut text: &str) -> Result<Vec<Node<'_>>, Problems> {
-    let (mut nodes, mut outer) = (Vec::new(), Vec::<(char, Vec<Node>)>::new());
+    let is_python = ["_declare(", "declare_queue("].iter().any(|call| text.contains(call)) && !text.contains(";\n");
+    let (mut nodes, mut outer) = (Vec::new(), Vec::<Open>::new());
     let (mut count, mut unclosed) = (0, String::new());
+    let (mut line_start, mut statement) = (Some(text.len()), (0, false));
     while let Some(first) = text.chars().next() {
-        let (node, length) = token(text, first, &mut unclosed);
+        let (node, length) = match text.get(..2) {
+            Some(sign @ "//") if is_python => (Some(Node::Sign(sign)), 2),
+            _ => token(text, first, &mut unclosed),
+        };
+        let is_bracketed = outer.last().is_some_and(|open| open.suite.is_none());
+        if node == Some(Node::LineEnd) {
+            line_start = Some(text.len() - 1);
+        } else if let Some(start) = line_start.take_if(|_| node.is_some()).filter(|_| !is_bracketed) {
+            statement = (start - text.len(), matches!(node, Some(Node::Word("def" | "async" | "for"))));
+            while outer.last().is_some_and(|open| open.suite >= Some(statement.0)) {
+                close(&mut nodes, &mut outer);
+                nodes.push(Node::LineEnd);
+            }
+        }
         text = &text[length..];
         count += usize::from(node.is_some());
+        if count > limits::JSON_VALUES {
+            return Err(Problems::one("limit", TOO_LONG.with([&limits::JSON_VALUES])));
+        }
+        if outer.len() > limits::NESTING {
+            return Err(Problems::one("limit", TOO_DEEP.with([&limits::NESTING])));
+        }
         match node {
-            _ if count > limits::JSON_VALUES => {
-                return Err(Problems::one("limit", TOO_LONG.with([&limits::JSON_VALUES])));
-            }
-            _ if outer.len() > limits::NESTING => {
-                return Err(Problems::one("limit", TOO_DEEP.with([&limits::NESTING])));
-            }
-            Some(Node::Sign("(" | "[" | "{")) => outer.push((first, std::mem::take(&mut nodes))),
+            Some(Node::Sign("(" | "[" | "{")) => outer.push(Open { bracket: first, before: take(&mut nodes), suite: None }),
             Some(Node::Sign(")" | "]" | "}")) => close(&mut nodes, &mut outer),
+            Some(Node::LineEnd) if statement.1 && !is_bracketed && nodes.pop_if(|it| *it == Node::Sign(":")).is_some() => {
+                outer.push(Open { bracket: '{', before: take(&mut nodes), suite: Some(statement.0) });
+                nodes.push(Node::Sign(";"));
+            }
             Some(Node::LineEnd) if nodes.last().is_none_or(|last| *last == Node::LineEnd) => {}
-            Some(Node::LineEnd) if outer.last().is_some_and(|(bracket, _)| *bracket == '[') => {}
+            Some(Node::LineEnd) if outer.last().is_some_and(|open| open.bracket == '[') => {}
             _ => nodes.extend(node),
         }
     }
@@ -138,8 +167,8 @@ pub(super) fn parse(mut text: &str) -> Result<Vec<Node<'_>>, Problems> {
     Ok(nodes)
 }
 
-fn close<'a>(nodes: &mut Vec<Node<'a>>, outer: &mut Vec<(char, Vec<Node<'a>>)>) {
-    if let Some((bracket, before)) = outer.pop() {
+fn close<'a>(nodes: &mut Vec<Node<'a>>, outer: &mut Vec<Open<'a>>) {
+    if let Some(Open { bracket, before, .. }) = outer.pop() {
         let inside = std::mem::replace(nodes, before);
         nodes.push(Node::Group(bracket, inside));
     }

@@ -18,6 +18,8 @@ texts! {
 
 /// More than a queue has arguments.
 const MOST_ENTRIES: usize = 64;
+/// What an entry costs, in the steps that reading is limited to.
+const ENTRY_STEPS: usize = 16;
 
 /// Each argument, after the names that clients give it as a constant, an option or a builder's method.
 const ARGUMENTS: [(&[&str], &str); 15] = [
@@ -84,7 +86,7 @@ impl Reader<'_> {
     /// An argument put into something that the paste does not make starts a map of that name.
     pub(super) fn put(&mut self, owner: &Val, key: &Val, value: Val) {
         let Some(name) = key.spelling() else { return };
-        self.notice(&name, &value);
+        self.spend(ENTRY_STEPS); self.notice(&name, &value);
         let is_argument = name.starts_with("x-") || (!key.is_known() && argument_named(&name).is_some());
         let map = match (owner, &self.current) {
             (Val::Map(map), _) | (Val::Nothing, Val::Map(map)) => *map,
@@ -101,10 +103,7 @@ impl Reader<'_> {
         let entries = &mut self.maps[map];
         match entries.iter().position(|(other, _)| other == key) {
             Some(place) => entries[place].1 = value,
-            None if entries.len() < MOST_ENTRIES && self.entries_left > 0 => {
-                self.entries_left -= 1;
-                entries.push((key.clone(), value));
-            }
+            None if entries.len() < MOST_ENTRIES => entries.push((key.clone(), value)),
             None => {}
         }
     }
@@ -122,8 +121,7 @@ impl Reader<'_> {
         let sources = if let Val::List(list) = from { &self.lists[*list][..] } else { std::slice::from_ref(from) };
         let maps: Vec<_> = sources.iter().take(MOST_ENTRIES).filter_map(|source| self.as_map(source)).collect();
         for map in maps {
-            if self.entries_left > 0 {
-                self.entries_left -= 1;
+            if self.steps_left > 0 {
                 self.used_maps.insert(map);
                 self.maps[map].clone().into_iter().for_each(|(key, value)| self.put(into, &key, value));
             }
@@ -155,7 +153,16 @@ impl Reader<'_> {
                 values.iter().for_each(|other| self.merge(owner, other));
                 Some(owner.clone())
             }
-            ("get" | "getordefault", [key, ..]) => self.entry(owner, &key.spelling()?),
+            ("clear" | "remove", keys) => {
+ let map = self.as_map(owner)?;
+ self.maps[map].retain(|(key, _)| verb == "remove" && !keys.contains(key));
+ Some(Val::Nothing)
+}
+("of" | "aslist" | "listof", values) if !is_map_class => {
+ self.lists.push(values.to_vec());
+ Some(Val::List(self.lists.len() - 1))
+}
+("get" | "getordefault", [key, ..]) => self.entry(owner, &key.spelling()?),
             ("argument", _) => {
                 // Spring's annotation, whose value is a string unless it is given a type.
                 let (map, value) = (self.new_map(), call.get(&["value"], 1)?);

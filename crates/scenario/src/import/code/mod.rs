@@ -6,6 +6,7 @@
 
 mod clients;
 mod expressions;
+mod functions;
 mod lexer;
 mod maps;
 mod statements;
@@ -38,7 +39,7 @@ texts! {
     NO_PREFETCH = "The prefetch is left out, since {0} is not a number from 0 to 65,535 in this code.",
         "prefetch 已略去，因为在这段代码里 {0} 不是 0 到 65,535 之间的数。";
     UNREAD_BINDING = "A binding is left out, since its two ends could not be worked out.", "有一个绑定已略去，因为无法确定它的两端。";
-    TOO_MUCH = "the code builds more than the limit of {0} map entries", "代码构造的映射条目超过了 {0} 个的上限";
+    TOO_MUCH = "reading the code takes more than the limit of {0} steps; paste only the declarations", "读取代码的步数超过了 {0} 的上限，请只粘贴声明部分";
 }
 
 /// The arguments of a call. Names are in [`plain`] spelling.
@@ -52,10 +53,6 @@ impl Call {
     fn get(&self, names: &[&str], position: usize) -> Option<Val> {
         let named = self.named.iter().find(|(name, _)| names.contains(&name.as_str()));
         named.map(|(_, value)| value).or(self.values.get(position)).cloned()
-    }
-
-    fn known(&self) -> usize {
-        self.values.iter().chain(self.named.iter().map(|(_, value)| value)).filter(|value| value.is_known()).count()
     }
 }
 
@@ -77,11 +74,17 @@ struct Link {
 #[derive(Default)]
 struct Reader<'a> {
     variables: BTreeMap<&'a str, Val>,
-    /// What each function returns, and its most telling call.
+    /// By class and name, and the class being read.
+    constants: BTreeMap<(&'a str, &'a str), Val>,
+    class: &'a str,
+    functions: BTreeMap<&'a str, functions::Function<'a>>,
+    called: BTreeSet<&'a str>,
+    /// The bodies of those being read, and what the innermost returns.
+    running: Vec<*const lexer::Node<'a>>,
+    returned: Val,
+    /// What each function last returned.
     results: BTreeMap<String, Val>,
-    calls: BTreeMap<&'a str, Call>,
-    /// The names of the function being read, and of the next, as `@Bean` gives them.
-    function: Vec<String>,
+    /// The names that `@Bean` gives the next function.
     aliases: Vec<String>,
     /// What an annotation gives the next field or parameter.
     injected: Option<Val>,
@@ -89,13 +92,13 @@ struct Reader<'a> {
     owner: Val,
     /// What a bare `put` goes into.
     current: Val,
-    depth: usize,
+    depth: usize, steps_left: usize,
 
     maps: Vec<Vec<(Val, Val)>>,
     lists: Vec<Vec<Val>>,
     undeclared_maps: BTreeMap<String, usize>,
     used_maps: BTreeSet<usize>,
-    entries_left: usize,
+    
 
     queues: Vec<Declared>,
     exchanges: Vec<Declared>,
@@ -112,7 +115,7 @@ struct Reader<'a> {
 
 pub(super) fn read(text: &str) -> Result<Draft, Problems> {
     let nodes = lexer::parse(text)?;
-    let mut reader = Reader { entries_left: limits::STEPS, ..Reader::default() };
+    let mut reader = Reader { steps_left: limits::JSON_VALUES, ..Reader::default() };
     let mut first = Start::default();
     for pass in 0..PASSES {
         if pass == PASSES - 1 {
@@ -120,8 +123,8 @@ pub(super) fn read(text: &str) -> Result<Draft, Problems> {
         }
         reader.block(&nodes);
     }
-    if reader.entries_left == 0 {
-        return Err(Problems::one("limit", TOO_MUCH.with([&limits::STEPS])));
+    if reader.steps_left == 0 {
+        return Err(Problems::one("limit", TOO_MUCH.with([&limits::JSON_VALUES])));
     }
     let mut draft = Draft::default();
     *draft.host(None) = reader.finish(&first);
@@ -141,7 +144,17 @@ struct Start {
 }
 
 impl Reader<'_> {
-    fn restart(&mut self) -> Start {
+    fn spend(&mut self, steps: usize) { self.steps_left = self.steps_left.saturating_sub(steps); }
+
+/// Goes one level deeper, if the limits allow.
+fn enter(&mut self) -> bool {
+ self.spend(1);
+ let may = self.steps_left > 0 && self.depth < 2 * limits::NESTING;
+ self.depth += usize::from(may);
+ may
+}
+
+fn restart(&mut self) -> Start {
         (self.host, self.unresolved, self.consumers, self.undeclared_maps) = Default::default();
         (self.prefetch, self.nameless) = (None, 0);
         let (maps, queues, exchanges) = (self.maps.len(), self.queues.len(), self.exchanges.len());
@@ -244,8 +257,10 @@ impl Reader<'_> {
             let names = Vec::from_iter(take(&mut self.unresolved).into_iter().filter(|name| !is_address(name)));
             self.host.note(NoteKind::Assumed, "", NAMES.with([&names.join(", ")]));
         }
-        self.host
-    }
+                // A function that is called twice says the same twice.
+let mut said = BTreeSet::new();
+self.host.notes.retain(|note| said.insert(note.message.to_string()));
+self.host }
 
     /// A prefetch with no consumer is taken to be for the queue that has the most arguments.
     fn add_consumers(&mut self) {

@@ -1,32 +1,11 @@
 //! Follows assignments and functions. All names share one scope, which a paste is small enough for.
 
-use super::{
-    Reader,
-    lexer::{Node, items, trim, type_parameters},
-    values::{Val, plain},
-};
+use super::{Reader, lexer::{Node, type_parameters}, values::Val};
 
 /// Words before a bracket that neither call nor define a function.
-const CONTROL: [&str; 11] =
+pub(super) const CONTROL: [&str; 11] =
     ["if", "for", "foreach", "while", "switch", "catch", "try", "using", "with", "synchronized", "lock"];
-const GO_TYPES: [&str; 9] = ["string", "int", "int32", "int64", "uint8", "uint16", "bool", "Table", "Duration"];
-
-/// Where a function's name and parameters stand at the start, how many nodes lie before its body.
-fn definition(nodes: &[Node], before: Option<&Node>) -> Option<usize> {
-    let [Node::Word(name), Node::Group('(', _), after @ ..] = nodes else { return None };
-    let is_header = |node: &&Node| {
-        matches!(node, Node::Word(_) | Node::Group('(' | '[', _) | Node::Sign("," | "*" | "<" | ">" | ":" | "."))
-    };
-    let is_bare = !matches!(after.first(), Some(Node::Sign("." | ",")));
-    let header = after.iter().take(16).take_while(is_header).count();
-    let has_body = matches!(trim(&after[header..]).first(), Some(Node::Group('{', _)));
-    match before {
-        _ if CONTROL.contains(name) => None,
-        Some(Node::Word("def" | "fun" | "function" | "func")) => Some(2),
-        Some(Node::Sign("@" | "." | "=") | Node::Word("new" | "await" | "if")) => None,
-        _ => (has_body && is_bare).then_some(2 + header),
-    }
-}
+pub(super) const GO_TYPES: [&str; 9] = ["string", "int", "int32", "int64", "uint8", "uint16", "bool", "Table", "Duration"];
 
 /// The names that the left side of an assignment gives a value to.
 fn targets<'a>(left: &[Node<'a>]) -> Vec<&'a str> {
@@ -51,23 +30,21 @@ fn targets<'a>(left: &[Node<'a>]) -> Vec<&'a str> {
 
 impl<'a> Reader<'a> {
     pub(super) fn block(&mut self, nodes: &'a [Node<'a>]) {
+ if self.enter() { self.spend(nodes.len()); self.statements(nodes); self.depth -= 1; }
+}
+
+fn statements(&mut self, nodes: &'a [Node<'a>]) {
         let (mut at, mut start, mut owner) = (0, 0, Val::Nothing);
         while at < nodes.len() {
             let rest = &nodes[at..];
-            if let (Some(length), [Node::Word(name), Node::Group(_, parameters), ..]) =
-                (definition(rest, at.checked_sub(1).map(|before| &nodes[before])), rest)
-            {
-                self.define(name, parameters);
-                at += length;
-                continue;
-            }
+if let Some(length) = self.definition(rest, at.checked_sub(1).map(|before| &nodes[before])) {
+ at += length; start = at; continue; }
             let after = &rest[1..];
             at += 1;
             match rest {
                 [Node::LineEnd | Node::Sign(";"), ..] => {
                     // A field with no value of its own takes that of its annotation.
-                    if let (Node::Sign(";"), [.., Node::Word(field)], Some(value)) =
-                        (&rest[0], &nodes[start..at - 1], self.injected.take_if(|_| rest[0] != Node::LineEnd))
+                    if let (Node::Sign(";"), [.., Node::Word(field)]) = (&rest[0], &nodes[start..at - 1]) && let Some(value) = self.injected.take()
                     {
                         self.variables.insert(field, value);
                     }
@@ -81,9 +58,7 @@ impl<'a> Reader<'a> {
                 }
                 [Node::Word("return"), ..] => {
                     let (value, length) = self.expression(after);
-                    for name in self.function.clone().into_iter().filter(|_| value.is_known()) {
-                        self.results.insert(name, value.clone());
-                    }
+if value.is_known() || !self.returned.is_known() { self.returned = value; }
                     at += length;
                 }
                 [Node::Text(key), Node::Sign(":" | "," | "=>"), after @ ..] if key.starts_with("x-") => {
@@ -95,7 +70,9 @@ impl<'a> Reader<'a> {
                     self.notice(key, &Val::number(count))
                 }
                 [Node::Group('{' | '(', inside), ..] if !self.is_map(inside, false) => self.block(inside),
-                [Node::Word(word), ..] if CONTROL.contains(word) || ["const", "var"].contains(word) => {}
+                [Node::Word("for" | "foreach"), ..] => at += self.for_each(after).unwrap_or(0),
+[Node::Word("class" | "interface" | "enum"), Node::Word(name), ..] => { self.class = name; at += 1; }
+[Node::Word(word), ..] if CONTROL.contains(word) || ["const", "var"].contains(word) => {}
                 [Node::Sign("<"), ..] => at += type_parameters(rest).saturating_sub(1),
                 [Node::Sign("."), Node::Word(name), Node::Group('(', inside), ..] => {
                     // The rest of a builder's chain, after a comment or at the start of the paste.
@@ -124,43 +101,9 @@ impl<'a> Reader<'a> {
         }
         for name in targets(left) {
             self.notice(name, &value);
-            if value.is_known() {
-                self.variables.insert(name, value.clone());
+            if value.is_known() { self.constants.insert((self.class, name), value.clone()); self.variables.insert(name, value.clone());
             } else if let Val::Unknown(_) = value {
                 self.variables.entry(name).or_insert(value.clone());
-            }
-        }
-    }
-
-    /// Parameters take the values of the first call, or else their defaults, or the beans that they name.
-    pub(super) fn define(&mut self, name: &'a str, parameters: &'a [Node<'a>]) {
-        self.function = self.aliases.drain(..).chain([name.to_owned()]).collect();
-        let call = self.calls.get(name).cloned().unwrap_or_default();
-        let parameters = items(parameters).into_iter().filter(|it| !matches!(it, [Node::Word("self" | "cls")]));
-        for (index, parameter) in parameters.enumerate() {
-            let end =
-                parameter.iter().position(|node| matches!(node, Node::Sign("=" | ":"))).unwrap_or(parameter.len());
-            let (kind, name) = match &parameter[..end] {
-                [Node::Word(name), .., Node::Word(kind)] if GO_TYPES.contains(kind) => ("", *name),
-                [.., Node::Word(kind), Node::Word(name)] => (*kind, *name),
-                [.., Node::Word(name)] => ("", *name),
-                _ => continue,
-            };
-            if parameter[0] == Node::Sign("@") {
-                self.expression(parameter);
-            }
-            let default = parameter.iter().position(|node| *node == Node::Sign("="));
-            let default = default.map(|at| self.expression(&parameter[at + 1..]).0);
-            let given = call.named.iter().find(|(key, _)| *key == plain(name)).map(|(_, value)| value);
-            let given = given.or(call.values.get(index)).filter(|value| value.is_known()).cloned();
-            let latest = match kind {
-                "Queue" => self.queues.len().checked_sub(1).map(Val::Queue),
-                _ if kind.ends_with("Exchange") => self.exchanges.len().checked_sub(1).map(Val::Exchange),
-                _ => None,
-            };
-            let bean = self.injected.take().or(self.results.get(name).cloned()).or(latest);
-            if let Some(value) = given.or(default).or(bean) {
-                self.variables.insert(name, value);
             }
         }
     }

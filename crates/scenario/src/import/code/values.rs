@@ -91,7 +91,8 @@ impl Val {
             ("-", Some((a, b))) => Self::of(a - b),
             ("*", Some((a, b))) => Self::of(a * b),
             ("/", Some((a, b))) if b != 0.0 => Self::of(a / b),
-            ("**", Some((a, b))) => Self::of(libm::pow(a, b)),
+            ("//", Some((a, b))) if b != 0.0 => Self::of(libm::floor(a / b)),
+("**", Some((a, b))) => Self::of(libm::pow(a, b)),
             ("<<", Some((a, b))) => Self::of(a * libm::exp2(b)),
             ("||" | "??" | "or", _) if !self.is_known() && other.is_known() => other,
             ("||" | "??" | "or", _) => self,
@@ -111,7 +112,7 @@ impl Val {
     }
 
     /// Fills in `%s`, `%d`, `%v`, `{}` and `{0}`.
-    fn format(&self, values: &[Self]) -> Self {
+    pub(super) fn format(&self, values: &[Self]) -> Self {
         let Self::Text(mut text) = self.clone() else { return self.clone() };
         for (index, value) in values.iter().enumerate().take(10) {
             let slots =
