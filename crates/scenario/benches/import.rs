@@ -25,9 +25,7 @@ fn definitions() -> Value {
         };
         json!({"source": source, "destination": name(index / 5 * 2 + index % 2), "routing_key": key})
     };
-    let policy = |team| {
-        json!({"name": format!("team{team}"), "pattern": format!(r"^(?!amq\.)team{team}\."), "definition": {"max-length": 1000}})
-    };
+    let policy = |team| json!({"name": format!("team{team}"), "pattern": format!(r"^(?!amq\.)team{team}\."), "definition": {"max-length": 1000}});
     json!({
         "exchanges": [{"name": "events", "type": "topic"}, {"name": "dlx", "type": "topic"}, {"name": "commands"}],
         "queues": (0..QUEUES).map(queue).collect::<Value>(),

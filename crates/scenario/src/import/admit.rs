@@ -241,7 +241,11 @@ impl Gate {
             match self.bind(&binding) {
                 Ok(()) => self.host.scenario.bindings.push(binding),
                 Err(cause) => {
-                    self.host.note(NoteKind::Refused, destination, BINDING.with([source, destination, routing_key, &cause]));
+                    self.host.note(
+                        NoteKind::Refused,
+                        destination,
+                        BINDING.with([source, destination, routing_key, &cause]),
+                    );
                 }
             }
         }

@@ -122,8 +122,9 @@ impl Reader {
                 ["rabbitmqctl", "rabbitmqadmin"].iter().position(|program| name == *program)
             };
             let words = &command.words;
-            let is_chatter =
-                words.first().is_some_and(|first| ["echo", "REM", "rem", "Write-Host", "//", "/*", "*"].contains(&&**first));
+            let is_chatter = words
+                .first()
+                .is_some_and(|first| ["echo", "REM", "rem", "Write-Host", "//", "/*", "*"].contains(&&**first));
             if let Some(pair) = words.windows(2).find(|pair| pair[0] == "-c" && pair[1].contains("rabbitmqctl ")) {
                 if within.is_none() {
                     self.script(&pair[1], false, Some(line))?;

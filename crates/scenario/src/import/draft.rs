@@ -39,15 +39,16 @@ impl Host {
     }
 
     /// Adds what code declares.
-pub(super) fn absorb(&mut self, code: Self) {
- self.scenario.exchanges.extend(code.scenario.exchanges);
- self.scenario.queues.extend(code.scenario.queues);
- self.scenario.bindings.extend(code.scenario.bindings);
- self.scenario.consumers.extend(code.scenario.consumers);
- self.notes.extend(code.notes);
-}
+    pub(super) fn absorb(&mut self, code: Self) {
+        self.scenario.exchanges.extend(code.scenario.exchanges);
+        self.scenario.queues.extend(code.scenario.queues);
+        self.scenario.bindings.extend(code.scenario.bindings);
+        self.scenario.consumers.extend(code.scenario.consumers);
+        self.notes.extend(code.notes);
+    }
 
-pub(super) fn has_items(&self) -> bool { self.scenario != Scenario::default()
+    pub(super) fn has_items(&self) -> bool {
+        self.scenario != Scenario::default()
     }
 }
 

@@ -159,8 +159,10 @@ pub fn import(file: &[u8], vhost: Option<&str>) -> Result<Outcome, Problems> {
         return admit::admit(code, Form::Code, vhost);
     }
     let commands = commands::read(&text, true)?;
-if commands.has_items() { return admit::admit(commands, Form::Commands, vhost); }
-let mut problems = Problems::one("syntax", UNKNOWN_FORM.into());
+    if commands.has_items() {
+        return admit::admit(commands, Form::Commands, vhost);
+    }
+    let mut problems = Problems::one("syntax", UNKNOWN_FORM.into());
     for note in commands.into_notes().into_iter().take(Problems::SHOWN) {
         problems.add("syntax", Default::default(), note.message);
     }

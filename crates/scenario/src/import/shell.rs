@@ -16,7 +16,12 @@ pub(super) struct Command {
     pub is_unclosed: bool,
 }
 
-struct Loop<'a> { name: String, left: Vec<String>, body: &'a str, line: usize }
+struct Loop<'a> {
+    name: String,
+    left: Vec<String>,
+    body: &'a str,
+    line: usize,
+}
 
 pub(super) struct Shell<'a> {
     rest: &'a str,
@@ -26,7 +31,7 @@ pub(super) struct Shell<'a> {
     hash_is_prompt: bool,
     variables: BTreeMap<String, String>,
     loops: Vec<Loop<'a>>,
-/// Bytes that variables and loops may still add.
+    /// Bytes that variables and loops may still add.
     allowance: usize,
 }
 
@@ -77,7 +82,9 @@ impl<'a> Shell<'a> {
             let end = self.rest.char_indices().take(LONGEST_VARIABLE).find(|(_, character)| *character == '\n');
             let Some((end, _)) = end else { break };
             let line = &self.rest[..end];
-            if line.contains("rabbitmq") || line.starts_with("for ") || line.starts_with("done")
+            if line.contains("rabbitmq")
+                || line.starts_with("for ")
+                || line.starts_with("done")
                 || line.contains(['=', '$'])
                 || line.ends_with(['\\', '`', '^']) && !line.starts_with("```")
             {
@@ -310,7 +317,10 @@ impl Iterator for Shell<'_> {
         if command.words.iter().any(|word| word.contains("import")) {
             command.input = delimiter.map(|delimiter| self.lines_until(|line| line == delimiter));
         }
-        self.follow_loop(&command.words); Some(command) } }
+        self.follow_loop(&command.words);
+        Some(command)
+    }
+}
 
 /// What follows a backslash, as in C: the character, if it stands for one, and how many bytes it takes.
 pub(super) fn unescape(text: &str) -> Option<(Option<char>, usize)> {

@@ -43,8 +43,12 @@ fn what_a_broker_takes_is_kept_and_the_rest_is_listed() {
     let summary = |(name, it): (&String, &Value)| json!([name, it["type"], it["policy"], it["max_length"]]);
     assert_eq!(
         settings(WHOLE_BROKER).as_object().unwrap().iter().map(summary).collect::<Value>(),
-        json!([["mirrored", "quorum", "ha", 7], ["old", "classic", "ttl", 7], ["reply", "classic", "ttl", 7],
-            ["log", "stream", null, null]])
+        json!([
+            ["mirrored", "quorum", "ha", 7],
+            ["old", "classic", "ttl", 7],
+            ["reply", "classic", "ttl", 7],
+            ["log", "stream", null, null]
+        ])
     );
     let import = imported(WHOLE_BROKER);
     let notes = notes(&import);
@@ -84,7 +88,8 @@ fn broken_json_is_an_error_and_does_not_pass_for_code() {
 
 #[test]
 fn several_vhosts_with_queues_need_a_choice() {
-    let text = r#"{"queues": [{"name": "a", "vhost": "/"}, {"name": "b", "vhost": "x"}, {"name": "c", "vhost": "x"}]}"#;
+    let text =
+        r#"{"queues": [{"name": "a", "vhost": "/"}, {"name": "b", "vhost": "x"}, {"name": "c", "vhost": "x"}]}"#;
     let Outcome::ChooseVhost(vhosts) = import(text.as_bytes(), None).unwrap() else { panic!() };
     assert_eq!(vhosts.iter().map(|it| (&*it.name, it.queues)).collect::<Vec<_>>(), [("/", 1), ("x", 2)]);
     assert_eq!(imported_from(text, Some("x")).scenario.queues.len(), 2);
@@ -127,9 +132,7 @@ fn a_policy_of_many_listed_queues_matches_just_those() {
 
 #[test]
 fn the_proposed_producer_routes_to_each_queue_from_the_outermost_exchange() {
-    let onward = |source, destination, key| {
-        json!({"source": source, "destination": destination, "destination_type": "exchange", "routing_key": key})
-    };
+    let onward = |source, destination, key| json!({"source": source, "destination": destination, "destination_type": "exchange", "routing_key": key});
     let import = imported(
         &json!({
             "exchanges": [{"name": "in", "type": "topic"}, {"name": "mid", "type": "topic", "internal": true},

@@ -46,7 +46,9 @@ fn every_format_warns_about_arguments_and_has_no_control_characters() {
     for format in Format::ALL {
         let export = exported(&awkward(), format, false);
         assert!(export.offers_policies);
-        assert!(export.notes.iter().any(|note| note.to_string().contains("cannot be changed on an existing queue")));
+        assert!(
+            export.notes.iter().any(|note| note.to_string().contains("cannot be changed on an existing queue"))
+        );
         assert!(export.text.chars().all(|character| character == '\n' || !character.is_control()), "{format:?}");
     }
 }

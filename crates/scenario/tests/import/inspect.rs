@@ -41,7 +41,8 @@ fn policy(name: &str, priority: i64, definition: Value) -> Value {
 fn check(scenario: Scenario, (code, subject): (&str, &str), shown: &[(&str, Value)], is_fixable: bool) {
     let findings = inspect(&scenario).unwrap().findings;
     assert!(findings.iter().all(|it| it.code == code), "{:?}", codes(&findings));
-    let finding = findings.iter().find(|it| it.subject == subject).unwrap_or_else(|| panic!("{:?}", codes(&findings)));
+    let finding =
+        findings.iter().find(|it| it.subject == subject).unwrap_or_else(|| panic!("{:?}", codes(&findings)));
 
     assert_eq!(finding.can_show(), !shown.is_empty());
     if finding.can_show() {
@@ -85,7 +86,10 @@ fn dead_letters_that_go_nowhere() {
         let with = |exchange, key: Option<&str>| {
             let mut arguments = death.clone();
             arguments["x-dead-letter-exchange"] = json!(exchange);
-            arguments.as_object_mut().unwrap().extend(key.map(|key| ("x-dead-letter-routing-key".into(), key.into())));
+            arguments
+                .as_object_mut()
+                .unwrap()
+                .extend(key.map(|key| ("x-dead-letter-routing-key".into(), key.into())));
             set_up(arguments, json!({}))
         };
         check(with("typo", None), ("dlx-missing", "q"), &lost, true);
@@ -102,7 +106,12 @@ fn cycles() {
     let cycle = ("dead-letter-cycle", "q");
     let back = json!({"dead": {"x-message-ttl": 60_000, "x-dead-letter-exchange": "in"}});
     check(set_up(bounded(json!({})), back), cycle, &[("dead/lost", json!(2))], true);
-    check(set_up(bounded(json!({"x-dead-letter-exchange": "in"})), json!({})), cycle, &[("q/lost", json!(2))], true);
+    check(
+        set_up(bounded(json!({"x-dead-letter-exchange": "in"})), json!({})),
+        cycle,
+        &[("q/lost", json!(2))],
+        true,
+    );
     check(set_up(json!({"x-dead-letter-exchange": "in"}), json!({})), cycle, &[("q/offered", json!(4))], true);
 }
 
@@ -110,10 +119,16 @@ fn cycles() {
 fn overflow_modes() {
     let none = || json!({});
     let refusing = set_up(bounded(json!({"x-overflow": "reject-publish"})), none());
-    check(refusing, ("dlx-unused-by-reject-publish", "q"), &[("q/refused", json!(3)), ("dead/offered", json!(0))], true);
+    check(
+        refusing,
+        ("dlx-unused-by-reject-publish", "q"),
+        &[("q/refused", json!(3)), ("dead/offered", json!(0))],
+        true,
+    );
     let priorities = set_up(bounded(json!({"x-max-priority": 9})), none());
     check(priorities, ("priority-drop-head", "q"), &[("/ready/dead/0/body", json!("urgent"))], true);
-    let quorum = set_up(json!({"x-queue-type": "quorum", "x-max-length": 2, "x-overflow": "reject-publish"}), none());
+    let quorum =
+        set_up(json!({"x-queue-type": "quorum", "x-max-length": 2, "x-overflow": "reject-publish"}), none());
     check(quorum, ("quorum-overshoot", "q"), &[("q/ready", json!(3))], false);
     let quorum = set_up(bounded(json!({"x-queue-type": "quorum", "x-overflow": "reject-publish-dlx"})), none());
     let dropped = [("/ready/dead/0/body", json!("1")), ("/totals/nacked", json!(0))];
@@ -122,7 +137,9 @@ fn overflow_modes() {
 
 #[test]
 fn greedy_consumers() {
-    for consumer in [json!({"name": "c", "queue": "q"}), json!({"name": "c", "queue": "q", "prefetch": 5, "auto_ack": true})] {
+    for consumer in
+        [json!({"name": "c", "queue": "q"}), json!({"name": "c", "queue": "q", "prefetch": 5, "auto_ack": true})]
+    {
         let scenario = set_up(bounded(json!({})), json!({"consumers": [consumer]}));
         check(scenario, ("unlimited-prefetch", "c"), &[("q/acked", json!(5)), ("dead/offered", json!(0))], true);
     }
@@ -135,7 +152,8 @@ fn policies_that_do_not_apply() {
     let unbounded = [("q/ready", json!(4))];
     let shadowed = json!([policy("limit", 0, limit.clone()), policy("ttl", 1, json!({"message-ttl": 60_000}))]);
     check(with(json!({}), shadowed), ("policy-shadowed", "limit"), &unbounded, true);
-    let unsuited = json!([policy("p", 0, json!({"max-length": 1000, "overflow": "reject-publish", "delivery-limit": 3}))]);
+    let unsuited =
+        json!([policy("p", 0, json!({"max-length": 1000, "overflow": "reject-publish", "delivery-limit": 3}))]);
     check(with(json!({}), unsuited), ("policy-inapplicable", "p"), &unbounded, true);
     let overridden = [("q/ready", json!(2)), ("q/dead_lettered", json!(4))];
     let roomier = json!([policy("p", 0, limit.clone())]);
@@ -144,8 +162,12 @@ fn policies_that_do_not_apply() {
     let mut tied = json!([policy("a", 0, limit.clone()), policy("b", 0, limit)]);
     tied[1]["pattern"] = json!("^(q|other)$");
     let mut scenario = with(json!({}), tied);
-    scenario.queues.push(crate::scenario(json!({"queues": [{"name": "other", "arguments":
-        {"x-dead-letter-exchange": "dlx", "x-dead-letter-routing-key": "k"}}]})).queues.remove(0));
+    scenario.queues.push(
+        crate::scenario(json!({"queues": [{"name": "other", "arguments":
+        {"x-dead-letter-exchange": "dlx", "x-dead-letter-routing-key": "k"}}]}))
+        .queues
+        .remove(0),
+    );
     check(scenario, ("policy-tie", "b"), &[], true);
 }
 
@@ -184,7 +206,10 @@ fn a_setting_tells_its_source_and_what_it_overrode() {
     let policies = json!({"policies": [policy("p", 0, json!({"max-length": 7}))],
         "operator_policies": [policy("o", 0, json!({"max-length": 5}))]});
     let queue = inspect(&set_up(json!({"x-max-length": 9}), policies)).unwrap().to_value()["queues"]["q"].clone();
-    assert_eq!((&queue["max_length"], &queue["policy"], &queue["overflow"]), (&json!(5), &json!("p"), &json!(null)));
+    assert_eq!(
+        (&queue["max_length"], &queue["policy"], &queue["overflow"]),
+        (&json!(5), &json!("p"), &json!(null))
+    );
     assert_eq!(
         queue["sources"]["max_length"],
         json!({"value": 5, "source": "operator_policy", "name": "o", "overrode": [

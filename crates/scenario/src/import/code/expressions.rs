@@ -37,7 +37,8 @@ impl<'a> Reader<'a> {
     /// Whether braces hold a map and not statements. After a type's name, `name = value` is an entry too.
     pub(super) fn is_map(&self, inside: &'a [Node<'a>], is_initializer: bool) -> bool {
         let Some(&first) = items(inside).first() else { return true };
-        let assigns = matches!(first[0], Node::Word(_)) && entry(first).is_some_and(|(key, _)| first.get(key.len()) == Some(&Node::Sign("=")));
+        let assigns = matches!(first[0], Node::Word(_))
+            && entry(first).is_some_and(|(key, _)| first.get(key.len()) == Some(&Node::Sign("=")));
         let is_short = matches!(first, [Node::Word(_)] | [Node::Sign("..." | "**"), ..]);
         !inside.contains(&Node::Sign(";")) && (is_short || entry(first).is_some()) && (is_initializer || !assigns)
     }
@@ -47,15 +48,17 @@ impl<'a> Reader<'a> {
     }
 
     fn binary(&mut self, nodes: &'a [Node<'a>], floor: u8) -> (Val, usize) {
-        if !self.enter() { return (Val::Nothing, 0); }
+        if !self.enter() {
+            return (Val::Nothing, 0);
+        }
         let (mut value, mut at) = self.chain(nodes);
         while let Some(level) = precedence(nodes.get(at)).filter(|level| *level > floor) {
             let (Node::Sign(sign) | Node::Word(sign)) = nodes[at] else { break };
             let (right, length) = self.binary(&nodes[at + 1..], level);
             value = match (sign, &right) {
- ("%", Val::List(list)) => value.format(&self.lists[*list]),
- _ => value.combine(sign, right),
-};
+                ("%", Val::List(list)) => value.format(&self.lists[*list]),
+                _ => value.combine(sign, right),
+            };
             at += 1 + length;
         }
         self.depth -= 1;
@@ -86,8 +89,10 @@ impl<'a> Reader<'a> {
                 return (Val::Whole(0).combine("-", Val::number(digits)), at + 2);
             }
             // Go's `[]string{…}`.
-[Node::Group('[', _), Node::Word(_), Node::Group('{', inside), ..] => return (self.list(inside), at + 3),
-[Node::Word(word), ..] => member = Some(*word),
+            [Node::Group('[', _), Node::Word(_), Node::Group('{', inside), ..] => {
+                return (self.list(inside), at + 3);
+            }
+            [Node::Word(word), ..] => member = Some(*word),
             [Node::Number(digits), ..] => value = Val::number(digits),
             [Node::Text(text), ..] => value = Val::text(text.clone()),
             [Node::Template(text), ..] => value = self.interpolate(text),
@@ -127,9 +132,13 @@ impl<'a> Reader<'a> {
                 }
                 // Go's `map[string]interface{}`.
                 [Node::Group('[', _), Node::Word(_), ..] if value == Val::Unknown("map".into()) => at += 1,
-                [Node::Group('[', size), Node::Group('{', inside), ..] if is_new && size.is_empty() => return (self.list(inside), at + 2),
-[Node::Group('{', inside), ..] if is_new && matches!(value, Val::List(_)) => value = self.list(inside),
-[Node::Group('[', key), ..] => {
+                [Node::Group('[', size), Node::Group('{', inside), ..] if is_new && size.is_empty() => {
+                    return (self.list(inside), at + 2);
+                }
+                [Node::Group('{', inside), ..] if is_new && matches!(value, Val::List(_)) => {
+                    value = self.list(inside)
+                }
+                [Node::Group('[', key), ..] => {
                     let key = self.expression(key).0.spelling().unwrap_or_default();
                     owner = value;
                     value = self.entry(&owner, &key).unwrap_or(Val::unknown(&key));
@@ -177,8 +186,9 @@ impl<'a> Reader<'a> {
         if let Val::Queue(_) | Val::Exchange(_) = owner {
             return owner.clone();
         }
-        let constant = || if let Val::Unknown(class) = owner { self.constants.get(&(class, name)).cloned() } else { None };
-let known = self.entry(owner, name).or_else(constant).or_else(|| library(owner, &plain(name), &[]));
+        let constant =
+            || if let Val::Unknown(class) = owner { self.constants.get(&(class, name)).cloned() } else { None };
+        let known = self.entry(owner, name).or_else(constant).or_else(|| library(owner, &plain(name), &[]));
         let is_environment = *owner == Val::Unknown("env".into());
         let variable = || self.variables.get(name).or(self.results.get(name)).filter(|_| !is_environment).cloned();
         known.or_else(variable).unwrap_or_else(|| Val::unknown(name))
@@ -201,7 +211,8 @@ let known = self.entry(owner, name).or_else(constant).or_else(|| library(owner, 
     }
 
     fn map(&mut self, made: &Val, inside: &'a [Node<'a>]) -> Val {
-        self.spend(inside.len()); let map = if let Val::Map(_) = made { made.clone() } else { self.new_map() };
+        self.spend(inside.len());
+        let map = if let Val::Map(_) = made { made.clone() } else { self.new_map() };
         for item in items(inside) {
             match (item, entry(item)) {
                 ([Node::Sign("..." | "**"), other @ ..], _) => {
@@ -243,7 +254,8 @@ let known = self.entry(owner, name).or_else(constant).or_else(|| library(owner, 
     }
 
     fn arguments(&mut self, inside: &'a [Node<'a>]) -> Call {
-        let mut call = Call::default(); self.spend(inside.len());
+        let mut call = Call::default();
+        self.spend(inside.len());
         for item in items(inside) {
             match item {
                 [Node::Word(name), Node::Sign("=" | ":"), value @ ..] => {
@@ -262,8 +274,11 @@ let known = self.entry(owner, name).or_else(constant).or_else(|| library(owner, 
     }
 
     pub(super) fn invoke(&mut self, owner: &Val, name: &'a str, inside: &'a [Node<'a>]) -> Val {
-        if let Val::List(_) = owner && let Some(arrow) = inside.iter().take(3).position(|it| matches!(it, Node::Sign("=>" | "->"))) {
-            let parameters = if let [.., Node::Group('(', names)] = &inside[..arrow] { names } else { &inside[..arrow] };
+        if let Val::List(_) = owner
+            && let Some(arrow) = inside.iter().take(3).position(|it| matches!(it, Node::Sign("=>" | "->")))
+        {
+            let parameters =
+                if let [.., Node::Group('(', names)] = &inside[..arrow] { names } else { &inside[..arrow] };
             if let Some(Node::Word(parameter)) = parameters.iter().find(|it| **it != Node::Word("async")) {
                 self.repeat(owner, parameter, &inside[arrow + 1..]);
                 return Val::Nothing;
@@ -275,7 +290,8 @@ let known = self.entry(owner, name).or_else(constant).or_else(|| library(owner, 
         // A function in the paste may share its name with a client's method.
         let is_own = owner.spelling().map_or(*owner == Val::Nothing, |it| ["this", "self", "cls"].contains(&&*it));
         let known = is_own.then(|| self.call_own(name, &call)).flatten();
-        let known = known.or_else(|| self.collection(owner, verb, &call)).or_else(|| self.client(owner, name, verb, &call));
+        let known =
+            known.or_else(|| self.collection(owner, verb, &call)).or_else(|| self.client(owner, name, verb, &call));
         let known = known.or_else(|| library(owner, verb, &call.values));
         known.unwrap_or_else(|| match owner {
             Val::Unknown(_) if ["name", "value", "tostring"].contains(&verb) => owner.clone(),

@@ -37,7 +37,8 @@ impl<'a> Reader<'a> {
         header += usize::from(after.get(header) == Some(&Node::LineEnd));
         let Some(Node::Group('{', body)) = after.get(header) else { return None };
 
-        let function = Function { names: self.aliases.drain(..).chain([(*name).into()]).collect(), parameters, body };
+        let function =
+            Function { names: self.aliases.drain(..).chain([(*name).into()]).collect(), parameters, body };
         let is_overload = !std::ptr::eq(self.functions.entry(name).or_insert(function.clone()).body, &body[..]);
         if is_overload || !self.called.contains(name) {
             self.run(&function, &Call::default());
@@ -53,10 +54,13 @@ impl<'a> Reader<'a> {
     }
 
     fn run(&mut self, function: &Function<'a>, call: &Call) -> Val {
-        let parameters = items(function.parameters).into_iter().filter(|it| !matches!(it, [Node::Word("self" | "cls")]));
+        let parameters =
+            items(function.parameters).into_iter().filter(|it| !matches!(it, [Node::Word("self" | "cls")]));
         self.spend(function.parameters.len());
-        let given: Vec<_> = parameters.enumerate().filter_map(|(index, it)| self.parameter(it, index, call)).collect();
-        let hidden: Vec<_> = given.into_iter().map(|(name, value)| (name, self.variables.insert(name, value))).collect();
+        let given: Vec<_> =
+            parameters.enumerate().filter_map(|(index, it)| self.parameter(it, index, call)).collect();
+        let hidden: Vec<_> =
+            given.into_iter().map(|(name, value)| (name, self.variables.insert(name, value))).collect();
         let outer = std::mem::take(&mut self.returned);
         self.running.push(function.body.as_ptr());
         self.block(function.body);
@@ -72,7 +76,8 @@ impl<'a> Reader<'a> {
 
     /// What the call gives it, or else its default, or the bean that it names.
     fn parameter(&mut self, parameter: &'a [Node<'a>], index: usize, call: &Call) -> Option<(&'a str, Val)> {
-        let end = parameter.iter().position(|node| matches!(node, Node::Sign("=" | ":"))).unwrap_or(parameter.len());
+        let end =
+            parameter.iter().position(|node| matches!(node, Node::Sign("=" | ":"))).unwrap_or(parameter.len());
         let (kind, name) = match &parameter[..end] {
             [Node::Word(name), .., Node::Word(kind)] if GO_TYPES.contains(kind) => ("", *name),
             [.., Node::Word(kind), Node::Word(name)] => (*kind, *name),
@@ -98,12 +103,18 @@ impl<'a> Reader<'a> {
         let mut line = nodes.iter().take(16).take_while(|node| **node != Node::LineEnd);
         let end = match nodes {
             [Node::Group('(', _), Node::LineEnd, Node::Group('{', _), ..] => 2,
-            _ => line.clone().count().checked_sub(1).filter(|_| line.any(|node| matches!(node, Node::Group('{', _))))?,
+            _ => line
+                .clone()
+                .count()
+                .checked_sub(1)
+                .filter(|_| line.any(|node| matches!(node, Node::Group('{', _))))?,
         };
         let Node::Group('{', body) = &nodes[end] else { return None };
         let header = if let [Node::Group('(', inside)] = trim(&nodes[..end]) { inside } else { &nodes[..end] };
-        let at = header.iter().position(|node| matches!(node, Node::Word("in" | "of" | "range") | Node::Sign(":")))?;
-        let name = header[..at].iter().rev().find_map(|it| if let Node::Word(name) = it { Some(*name) } else { None })?;
+        let at =
+            header.iter().position(|node| matches!(node, Node::Word("in" | "of" | "range") | Node::Sign(":")))?;
+        let name =
+            header[..at].iter().rev().find_map(|it| if let Node::Word(name) = it { Some(*name) } else { None })?;
         let list = self.expression(&header[at + 1..]).0;
         self.repeat(&list, name, body);
         Some(end + 1)

@@ -150,9 +150,13 @@ pub(super) fn parse(mut text: &str) -> Result<Vec<Node<'_>>, Problems> {
             return Err(Problems::one("limit", TOO_DEEP.with([&limits::NESTING])));
         }
         match node {
-            Some(Node::Sign("(" | "[" | "{")) => outer.push(Open { bracket: first, before: take(&mut nodes), suite: None }),
+            Some(Node::Sign("(" | "[" | "{")) => {
+                outer.push(Open { bracket: first, before: take(&mut nodes), suite: None })
+            }
             Some(Node::Sign(")" | "]" | "}")) => close(&mut nodes, &mut outer),
-            Some(Node::LineEnd) if statement.1 && !is_bracketed && nodes.pop_if(|it| *it == Node::Sign(":")).is_some() => {
+            Some(Node::LineEnd)
+                if statement.1 && !is_bracketed && nodes.pop_if(|it| *it == Node::Sign(":")).is_some() =>
+            {
                 outer.push(Open { bracket: '{', before: take(&mut nodes), suite: Some(statement.0) });
                 nodes.push(Node::Sign(";"));
             }

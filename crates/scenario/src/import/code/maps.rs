@@ -86,7 +86,8 @@ impl Reader<'_> {
     /// An argument put into something that the paste does not make starts a map of that name.
     pub(super) fn put(&mut self, owner: &Val, key: &Val, value: Val) {
         let Some(name) = key.spelling() else { return };
-        self.spend(ENTRY_STEPS); self.notice(&name, &value);
+        self.spend(ENTRY_STEPS);
+        self.notice(&name, &value);
         let is_argument = name.starts_with("x-") || (!key.is_known() && argument_named(&name).is_some());
         let map = match (owner, &self.current) {
             (Val::Map(map), _) | (Val::Nothing, Val::Map(map)) => *map,
@@ -154,15 +155,15 @@ impl Reader<'_> {
                 Some(owner.clone())
             }
             ("clear" | "remove", keys) => {
- let map = self.as_map(owner)?;
- self.maps[map].retain(|(key, _)| verb == "remove" && !keys.contains(key));
- Some(Val::Nothing)
-}
-("of" | "aslist" | "listof", values) if !is_map_class => {
- self.lists.push(values.to_vec());
- Some(Val::List(self.lists.len() - 1))
-}
-("get" | "getordefault", [key, ..]) => self.entry(owner, &key.spelling()?),
+                let map = self.as_map(owner)?;
+                self.maps[map].retain(|(key, _)| verb == "remove" && !keys.contains(key));
+                Some(Val::Nothing)
+            }
+            ("of" | "aslist" | "listof", values) if !is_map_class => {
+                self.lists.push(values.to_vec());
+                Some(Val::List(self.lists.len() - 1))
+            }
+            ("get" | "getordefault", [key, ..]) => self.entry(owner, &key.spelling()?),
             ("argument", _) => {
                 // Spring's annotation, whose value is a string unless it is given a type.
                 let (map, value) = (self.new_map(), call.get(&["value"], 1)?);

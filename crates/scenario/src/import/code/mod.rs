@@ -92,13 +92,13 @@ struct Reader<'a> {
     owner: Val,
     /// What a bare `put` goes into.
     current: Val,
-    depth: usize, steps_left: usize,
+    depth: usize,
+    steps_left: usize,
 
     maps: Vec<Vec<(Val, Val)>>,
     lists: Vec<Vec<Val>>,
     undeclared_maps: BTreeMap<String, usize>,
     used_maps: BTreeSet<usize>,
-    
 
     queues: Vec<Declared>,
     exchanges: Vec<Declared>,
@@ -144,17 +144,19 @@ struct Start {
 }
 
 impl Reader<'_> {
-    fn spend(&mut self, steps: usize) { self.steps_left = self.steps_left.saturating_sub(steps); }
+    fn spend(&mut self, steps: usize) {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+    }
 
-/// Goes one level deeper, if the limits allow.
-fn enter(&mut self) -> bool {
- self.spend(1);
- let may = self.steps_left > 0 && self.depth < 2 * limits::NESTING;
- self.depth += usize::from(may);
- may
-}
+    /// Goes one level deeper, if the limits allow.
+    fn enter(&mut self) -> bool {
+        self.spend(1);
+        let may = self.steps_left > 0 && self.depth < 2 * limits::NESTING;
+        self.depth += usize::from(may);
+        may
+    }
 
-fn restart(&mut self) -> Start {
+    fn restart(&mut self) -> Start {
         (self.host, self.unresolved, self.consumers, self.undeclared_maps) = Default::default();
         (self.prefetch, self.nameless) = (None, 0);
         let (maps, queues, exchanges) = (self.maps.len(), self.queues.len(), self.exchanges.len());
@@ -257,10 +259,11 @@ fn restart(&mut self) -> Start {
             let names = Vec::from_iter(take(&mut self.unresolved).into_iter().filter(|name| !is_address(name)));
             self.host.note(NoteKind::Assumed, "", NAMES.with([&names.join(", ")]));
         }
-                // A function that is called twice says the same twice.
-let mut said = BTreeSet::new();
-self.host.notes.retain(|note| said.insert(note.message.to_string()));
-self.host }
+        // A function that is called twice says the same twice.
+        let mut said = BTreeSet::new();
+        self.host.notes.retain(|note| said.insert(note.message.to_string()));
+        self.host
+    }
 
     /// A prefetch with no consumer is taken to be for the queue that has the most arguments.
     fn add_consumers(&mut self) {

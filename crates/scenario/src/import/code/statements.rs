@@ -1,11 +1,16 @@
 //! Follows assignments and functions. All names share one scope, which a paste is small enough for.
 
-use super::{Reader, lexer::{Node, type_parameters}, values::Val};
+use super::{
+    Reader,
+    lexer::{Node, type_parameters},
+    values::Val,
+};
 
 /// Words before a bracket that neither call nor define a function.
 pub(super) const CONTROL: [&str; 11] =
     ["if", "for", "foreach", "while", "switch", "catch", "try", "using", "with", "synchronized", "lock"];
-pub(super) const GO_TYPES: [&str; 9] = ["string", "int", "int32", "int64", "uint8", "uint16", "bool", "Table", "Duration"];
+pub(super) const GO_TYPES: [&str; 9] =
+    ["string", "int", "int32", "int64", "uint8", "uint16", "bool", "Table", "Duration"];
 
 /// The names that the left side of an assignment gives a value to.
 fn targets<'a>(left: &[Node<'a>]) -> Vec<&'a str> {
@@ -30,21 +35,29 @@ fn targets<'a>(left: &[Node<'a>]) -> Vec<&'a str> {
 
 impl<'a> Reader<'a> {
     pub(super) fn block(&mut self, nodes: &'a [Node<'a>]) {
- if self.enter() { self.spend(nodes.len()); self.statements(nodes); self.depth -= 1; }
-}
+        if self.enter() {
+            self.spend(nodes.len());
+            self.statements(nodes);
+            self.depth -= 1;
+        }
+    }
 
-fn statements(&mut self, nodes: &'a [Node<'a>]) {
+    fn statements(&mut self, nodes: &'a [Node<'a>]) {
         let (mut at, mut start, mut owner) = (0, 0, Val::Nothing);
         while at < nodes.len() {
             let rest = &nodes[at..];
-if let Some(length) = self.definition(rest, at.checked_sub(1).map(|before| &nodes[before])) {
- at += length; start = at; continue; }
+            if let Some(length) = self.definition(rest, at.checked_sub(1).map(|before| &nodes[before])) {
+                at += length;
+                start = at;
+                continue;
+            }
             let after = &rest[1..];
             at += 1;
             match rest {
                 [Node::LineEnd | Node::Sign(";"), ..] => {
                     // A field with no value of its own takes that of its annotation.
-                    if let (Node::Sign(";"), [.., Node::Word(field)]) = (&rest[0], &nodes[start..at - 1]) && let Some(value) = self.injected.take()
+                    if let (Node::Sign(";"), [.., Node::Word(field)]) = (&rest[0], &nodes[start..at - 1])
+                        && let Some(value) = self.injected.take()
                     {
                         self.variables.insert(field, value);
                     }
@@ -58,7 +71,9 @@ if let Some(length) = self.definition(rest, at.checked_sub(1).map(|before| &node
                 }
                 [Node::Word("return"), ..] => {
                     let (value, length) = self.expression(after);
-if value.is_known() || !self.returned.is_known() { self.returned = value; }
+                    if value.is_known() || !self.returned.is_known() {
+                        self.returned = value;
+                    }
                     at += length;
                 }
                 [Node::Text(key), Node::Sign(":" | "," | "=>"), after @ ..] if key.starts_with("x-") => {
@@ -71,8 +86,11 @@ if value.is_known() || !self.returned.is_known() { self.returned = value; }
                 }
                 [Node::Group('{' | '(', inside), ..] if !self.is_map(inside, false) => self.block(inside),
                 [Node::Word("for" | "foreach"), ..] => at += self.for_each(after).unwrap_or(0),
-[Node::Word("class" | "interface" | "enum"), Node::Word(name), ..] => { self.class = name; at += 1; }
-[Node::Word(word), ..] if CONTROL.contains(word) || ["const", "var"].contains(word) => {}
+                [Node::Word("class" | "interface" | "enum"), Node::Word(name), ..] => {
+                    self.class = name;
+                    at += 1;
+                }
+                [Node::Word(word), ..] if CONTROL.contains(word) || ["const", "var"].contains(word) => {}
                 [Node::Sign("<"), ..] => at += type_parameters(rest).saturating_sub(1),
                 [Node::Sign("."), Node::Word(name), Node::Group('(', inside), ..] => {
                     // The rest of a builder's chain, after a comment or at the start of the paste.
@@ -101,7 +119,9 @@ if value.is_known() || !self.returned.is_known() { self.returned = value; }
         }
         for name in targets(left) {
             self.notice(name, &value);
-            if value.is_known() { self.constants.insert((self.class, name), value.clone()); self.variables.insert(name, value.clone());
+            if value.is_known() {
+                self.constants.insert((self.class, name), value.clone());
+                self.variables.insert(name, value.clone());
             } else if let Val::Unknown(_) = value {
                 self.variables.entry(name).or_insert(value.clone());
             }

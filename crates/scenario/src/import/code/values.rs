@@ -92,7 +92,7 @@ impl Val {
             ("*", Some((a, b))) => Self::of(a * b),
             ("/", Some((a, b))) if b != 0.0 => Self::of(a / b),
             ("//", Some((a, b))) if b != 0.0 => Self::of(libm::floor(a / b)),
-("**", Some((a, b))) => Self::of(libm::pow(a, b)),
+            ("**", Some((a, b))) => Self::of(libm::pow(a, b)),
             ("<<", Some((a, b))) => Self::of(a * libm::exp2(b)),
             ("||" | "??" | "or", _) if !self.is_known() && other.is_known() => other,
             ("||" | "??" | "or", _) => self,
