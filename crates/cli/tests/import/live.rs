@@ -126,7 +126,7 @@ fn check_program(format: &str, file: &str, client: &str, command: impl Fn(String
 
     let vhost = Vhost::new(&format!("{format}-names"));
     assert_eq!(play(&vhost, AWKWARD), "c' received 消息 $1\nc' received 消息 $2\n");
-    vhost.assert_holds(AWKWARD);
+    vhost.assert_holds(&AWKWARD.replace("\\n", ""));
 }
 
 fn with_library(program: &str, variable: &str, library: String) -> Command {

@@ -123,7 +123,7 @@ pub fn export(scenario: &Scenario, format: Format, options: &Options) -> Result<
         Format::Rabbitmqctl => shell::rabbitmqctl(&scenario, vhost)?,
         Format::Rabbitmqadmin => shell::rabbitmqadmin(&scenario, vhost)?,
         Format::Terraform => terraform::terraform(&scenario, vhost),
-        Format::Java | Format::Python | Format::Node => programs::program(&scenario, format, &mut notes),
+        Format::Java | Format::Python | Format::Node => programs::program(&mut scenario, format, &mut notes),
     };
     Ok(Export { text, notes, offers_policies: has_movable && !options.as_policies })
 }

@@ -14,6 +14,8 @@ use crate::{
 };
 
 texts! {
+    LINE_ENDS = "A broker takes the line ends out of a name that a client declares, so the program leaves them out.",
+        "broker 会去掉客户端所声明名称中的换行符，因此程序中也将其略去。";
     NOT_PLAYED = "The program leaves these out: {0}.", "程序中省略了以下内容：{0}。";
 }
 
@@ -23,7 +25,33 @@ const CALLS_PER_METHOD: usize = 100;
 /// What a program does: a function of its template, and that function's arguments.
 type Call = (&'static str, Vec<Value>);
 
-pub(super) fn program(scenario: &Scenario, format: Format, notes: &mut Vec<Phrase>) -> String {
+/// Tells whether there were any. pika would wait for ever for an answer under the name that it sent.
+fn remove_line_ends(scenario: &mut Scenario) -> bool {
+    let mut names: Vec<&mut String> = Vec::new();
+    let exchanges = scenario.exchanges.iter_mut().map(|it| (&mut it.name, &mut it.arguments));
+    for (name, arguments) in exchanges.chain(scenario.queues.iter_mut().map(|it| (&mut it.name, &mut it.arguments)))
+    {
+        let key_is_name = arguments.get("x-dead-letter-exchange").is_some_and(|exchange| exchange == "");
+        names.push(name);
+        names.extend(arguments.iter_mut().filter_map(|(key, value)| match value {
+            Value::String(name) if key.ends_with("-exchange") || (key_is_name && key.ends_with("-key")) => {
+                Some(name)
+            }
+            _ => None,
+        }));
+    }
+    names.extend(scenario.bindings.iter_mut().flat_map(|it| [&mut it.source, &mut it.destination]));
+    names.extend(scenario.consumers.iter_mut().map(|it| &mut it.queue));
+    for message in scenario.producers.iter_mut().map(|it| &mut it.message) {
+        names.push(if message.exchange.is_empty() { &mut message.routing_key } else { &mut message.exchange });
+    }
+    names.retain(|name| name.contains(['\n', '\r']));
+    names.iter_mut().for_each(|name| name.retain(|character| !['\n', '\r'].contains(&character)));
+    !names.is_empty()
+}
+
+pub(super) fn program(scenario: &mut Scenario, format: Format, notes: &mut Vec<Phrase>) -> String {
+    notes.extend(remove_line_ends(scenario).then(|| LINE_ENDS.into()));
     let left_out = left_out(scenario);
     if !left_out.is_empty() {
         notes.push(NOT_PLAYED.with([&Plain(Vec::from_iter(left_out).join(", "))]));

@@ -40,9 +40,10 @@ pub(super) fn rabbitmqctl(scenario: &Scenario, vhost: &str) -> Result<String, Pr
     if let Some(object) = topology.as_object_mut() {
         object.retain(|key, _| !["policies", "parameters"].contains(&key.as_str()));
     }
+    // Given no file, rabbitmqctl waits for ever on an input that its launcher has closed.
     let mut script = format!(
         "{START}\n# rabbitmqctl declares queues and exchanges only from definitions.\n\
-         rabbitmqctl import_definitions <<'DEFINITIONS'\n{}DEFINITIONS\n",
+         rabbitmqctl import_definitions /dev/stdin <<'DEFINITIONS'\n{}DEFINITIONS\n",
         json_file(&topology)
     );
     for (command, policies) in

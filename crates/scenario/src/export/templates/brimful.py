@@ -1,6 +1,6 @@
 """Declares a Brimful scenario on a broker, and plays its producers and consumers.
 
-    pip install pika
+    pip install "pika<2"
     python brimful.py [AMQP_URL]
 
 Without an argument, the URL is taken from the environment variable AMQP_URL.
