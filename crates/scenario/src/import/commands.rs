@@ -133,8 +133,8 @@ impl Reader {
                 && !is_chatter
             {
                 self.commands += 1;
-                if self.commands > limits::STEPS {
-                    return Err(Problems::one("limit", TOO_MANY.with([&limits::STEPS])));
+                if self.commands > limits::NODES {
+                    return Err(Problems::one("limit", TOO_MANY.with([&limits::NODES])));
                 }
                 if let Err((kind, cause)) = self.command(&command, Arguments::new(&words[at + 1..], which == 1)) {
                     let message = SKIPPED.with([&line, &cause]);
@@ -199,7 +199,7 @@ impl Reader {
             }
         }
         let used = ["name", "pattern", "source", "destination", "routing_key"];
-        for name in &command.unset {
+        for name in command.unset.iter().take(Problems::SHOWN) {
             let is_used =
                 used.iter().any(|key| item.get(*key).and_then(Value::as_str).is_some_and(|it| it.contains(name)));
             if is_used && self.unset.insert(name.clone()) {

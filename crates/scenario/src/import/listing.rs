@@ -65,7 +65,10 @@ pub(super) fn read(root: &Value, draft: &mut Draft) -> bool {
         if queues.iter().all(|queue| queue.get("arguments").is_none()) {
             host.note(NoteKind::Assumed, "", NO_ARGUMENTS.into());
         }
-        rebuild_policies(&queues, host);
+        // Any more are refused later.
+        if queues.len() <= brimful_core::limits::NODES {
+            rebuild_policies(&queues, host);
+        }
         host.scenario.consumers.extend(queues.iter().filter_map(|queue| consumer(queue)));
     }
     true

@@ -26,6 +26,8 @@ struct Loop<'a> {
 pub(super) struct Shell<'a> {
     rest: &'a str,
     line: usize,
+    /// The last line that was told from prose, so that one of many commands is looked at once.
+    judged_line: usize,
     is_windows: bool,
     /// Whether a `#` at the start of a line is root's prompt.
     hash_is_prompt: bool,
@@ -51,7 +53,16 @@ impl<'a> Shell<'a> {
                 || ["rabbitmqctl.bat", "rabbitmqadmin.exe", "{`\""].iter().any(|sign| line.contains(sign))
         });
         let (variables, allowance) = (BTreeMap::new(), brimful_core::limits::LINK_BYTES);
-        Self { rest: text, line: 1, is_windows, hash_is_prompt, variables, loops: Vec::new(), allowance }
+        Self {
+            rest: text,
+            line: 1,
+            judged_line: 0,
+            is_windows,
+            hash_is_prompt,
+            variables,
+            loops: Vec::new(),
+            allowance,
+        }
     }
 
     fn take(&mut self, bytes: usize) -> &'a str {
@@ -79,6 +90,9 @@ impl<'a> Shell<'a> {
     fn skip_to_command(&mut self) {
         loop {
             self.take_while(char::is_whitespace);
+            if std::mem::replace(&mut self.judged_line, self.line) == self.line {
+                break;
+            }
             let end = self.rest.char_indices().take(LONGEST_VARIABLE).find(|(_, character)| *character == '\n');
             let Some((end, _)) = end else { break };
             let line = &self.rest[..end];
@@ -279,7 +293,7 @@ impl Iterator for Shell<'_> {
         }
         self.rest.chars().next()?;
         let mut command = Command { line: self.line, ..Command::default() };
-        let mut delimiter = None;
+        let (mut delimiter, mut has_program) = (None, false);
         loop {
             self.take_while(|character| character.is_whitespace() && character != '\n');
             if self.continues_line() {
@@ -292,9 +306,8 @@ impl Iterator for Shell<'_> {
                 break;
             }
             let is_here_document = self.eat("<<");
-            let is_redirection = !is_here_document
-                && command.words.iter().take(16).any(|word| word.contains("rabbitmq"))
-                && [">", "2>", "1>", "<"].iter().any(|sign| self.eat(sign));
+            let is_redirection =
+                !is_here_document && has_program && [">", "2>", "1>", "<"].iter().any(|sign| self.eat(sign));
             if is_here_document || is_redirection {
                 self.take_while(|character| "-> ".contains(character));
             }
@@ -307,6 +320,7 @@ impl Iterator for Shell<'_> {
                 word.clear();
                 self.expand(&name, None, &mut word, &mut command);
             }
+            has_program |= word.contains("rabbitmq");
             match (is_here_document, is_redirection) {
                 (true, _) => delimiter = Some(word),
                 (_, false) if word != "--%" => command.words.push(word),

@@ -65,6 +65,7 @@ fn input_that_multiplies_or_nests_ends() {
     let cases = [
         "(".repeat(100_000),
         "[".repeat(100_000),
+        "rabbitmqctl ".to_owned() + &";".repeat(300_000),
         "a = -".repeat(20_000),
         "a = \"xx\";".to_owned() + &"a = a + a;".repeat(1000),
         "a = [a, a];".repeat(1000),

@@ -4,6 +4,7 @@ use std::mem::take;
 
 use brimful_core::limits;
 
+use super::values::LONGEST_TEXT;
 use crate::{Problems, import::shell::unescape, texts};
 
 texts! {
@@ -150,6 +151,8 @@ pub(super) fn parse(mut text: &str) -> Result<Vec<Node<'_>>, Problems> {
             return Err(Problems::one("limit", TOO_DEEP.with([&limits::NESTING])));
         }
         match node {
+            // No name is this long, and a loop would copy it at every turn.
+            Some(_) if length > LONGEST_TEXT => nodes.push(Node::Sign("?")),
             Some(Node::Sign("(" | "[" | "{")) => {
                 outer.push(Open { bracket: first, before: take(&mut nodes), suite: None })
             }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 /// Longer than any name. It keeps a string that is added to itself from filling the memory.
-const LONGEST_TEXT: usize = 1024;
+pub(super) const LONGEST_TEXT: usize = 1024;
 const MILLISECOND: f64 = 1e6;
 
 /// Anything with parts is an index into the [`Reader`](super::Reader)'s lists.
