@@ -53,6 +53,12 @@ pub(crate) fn overlap(first: &str, second: &str) -> Option<String> {
             _ => None,
         }
     }
+    // Most pairs differ before any wildcard, which is cheap to see.
+    let mut literal =
+        first.bytes().zip(second.bytes()).take_while(|(a, b)| ![a, b].iter().any(|it| b"*#".contains(it)));
+    if literal.any(|(a, b)| a != b) {
+        return None;
+    }
     let [first, second] = [first, second].map(|pattern| pattern.split('.').collect::<Vec<_>>());
     Some(words(&first, &second, &mut { OVERLAP_STEPS })?.join("."))
 }
