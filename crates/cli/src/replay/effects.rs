@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use brimful_core::{ConsumerId, Event, MILLISECOND, Message, Nanos, QueueId};
+use brimful_core::{Broker, ConsumerId, Event, MILLISECOND, Message, Nanos, QueueId, QueueKind};
 
 use super::wire::Receipt;
 
@@ -23,6 +23,23 @@ pub(super) struct Effects {
     sender: Option<QueueId>,
     is_timer: bool,
     heard: Vec<(QueueId, Option<QueueId>)>,
+}
+
+/// A quorum queue that one action offers more messages than an auto-ack consumer there has prefetch for. The
+/// consumer's room comes back by way of its channel, while the messages keep coming.
+pub(super) fn outrun_auto_ack<'a>(
+    events: impl Iterator<Item = &'a Event> + Clone,
+    broker: &Broker,
+) -> Option<QueueId> {
+    let mut seen = BTreeSet::new();
+    events.clone().find_map(|event| {
+        let &Event::Delivered { queue, consumer, auto_ack: true, .. } = event else { return None };
+        let prefetch = broker.subscription(consumer).filter(|_| seen.insert(consumer))?.prefetch;
+        let mut offers =
+            events.clone().filter(|it| matches!(**it, Event::Enqueued { queue: to, .. } if to == queue));
+        let is_limited = prefetch > 0 && broker.settings(queue).kind == QueueKind::Quorum;
+        (is_limited && offers.nth(prefetch.into()).is_some()).then_some(queue)
+    })
 }
 
 /// Every deadline so far, by queue.

@@ -134,7 +134,7 @@ impl Replay<'_, '_> {
         }
         if let Some(queue) = entry.effects.race {
             let name = &self.script.topology().queue(queue).name;
-            self.excuse.get_or_insert_with(|| format!("messages reach queue {name} by two ways at once"));
+            self.excuse.get_or_insert_with(|| format!("two things reach queue {name} at once"));
         }
     }
 

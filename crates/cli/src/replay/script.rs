@@ -11,7 +11,7 @@ use brimful_scenario::{Scenario, report::explain_stop, words::grouped};
 use brimful_sim::{Activity, Distribution, Happening, Moment, Pace, Plan, Record, Simulation, Totals};
 
 use super::{
-    effects::{Deadlines, Effects},
+    effects::{Deadlines, Effects, outrun_auto_ack},
     op::{Move, Op, Sending},
 };
 
@@ -236,6 +236,11 @@ impl Script {
                 entry.effects.race = entry.effects.race.or(clash.filter(|_| entry.ops.is_empty()));
             }
         }
+        let events = records.iter().filter_map(|record| match &record.what {
+            Happening::Event(event) => Some(event),
+            Happening::Activity(_) => None,
+        });
+        entry.effects.race = entry.effects.race.or_else(|| outrun_auto_ack(events, broker));
         entry.read_depths(broker);
         self.end = self.end.max(entry.moment.at);
         self.entries.push(entry);
