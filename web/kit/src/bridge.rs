@@ -117,6 +117,8 @@ impl Context {
 pub enum Request {
     /// Changes the scenario, and stays at the same moment. It can be undone.
     Edit(Box<Scenario>),
+    /// As `Edit`, for a file that has yet to be checked. It arrives as an `Edit`, or as its problems.
+    EditFile(Value),
     /// Replaces the scenario, and goes to its start, paused. It can be undone.
     Open(Box<Scenario>),
     /// As `Open`, but playing.
@@ -137,6 +139,7 @@ impl Request {
     pub fn pack(&self) -> String {
         let (kind, value): (&str, Value) = match self {
             Self::Edit(scenario) => ("edit", scenario.to_value()),
+            Self::EditFile(file) => ("edit", file.clone()),
             Self::Open(scenario) => ("open", scenario.to_value()),
             Self::Run(scenario) => ("run", scenario.to_value()),
             Self::Play => ("play", Value::Null),

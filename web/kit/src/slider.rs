@@ -39,11 +39,7 @@ impl Scale {
         let mut stops = Vec::new();
         let (linear, mantissas): (u32, &[f64]) = match self.unit {
             Unit::Count => (20, &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0]),
-            Unit::Share => {
-                return [0, 1, 2, 5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90, 100]
-                    .map(|it| f64::from(it) / 100.0)
-                    .into();
-            }
+            Unit::Share => (0, &[1.0, 2.0, 3.0, 5.0, 7.0]),
             _ => (0, &[1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 7.0]),
         };
         stops.extend((0..=linear).map(f64::from));
@@ -52,6 +48,9 @@ impl Scale {
             let is_usable =
                 |stop: &f64| *stop > linear.into() && (self.unit == Unit::PerSecond || stop.fract() == 0.0);
             stops.extend(decade.filter(is_usable));
+        }
+        if self.unit == Unit::Share {
+            stops.iter_mut().for_each(|stop| *stop /= 10_000.0);
         }
         stops.retain(|stop| (self.min..=self.max).contains(stop));
         stops

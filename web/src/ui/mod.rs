@@ -4,6 +4,7 @@
 mod address_bar;
 mod by_hand;
 mod controls;
+mod dropping;
 mod explain;
 mod header;
 mod help;
@@ -127,8 +128,9 @@ pub(crate) fn App() -> Html {
     use_effect_with((), {
         let dispatcher = page.as_ref().map(|page| page.dispatcher.clone());
         move |()| {
-            let listeners =
-                dispatcher.map(|it| [address_bar::listen(it.clone()), keys::listen(it), theme::listen()]);
+            let listeners = dispatcher.map(|it| {
+                (dropping::listen(&it), address_bar::listen(it.clone()), keys::listen(it), theme::listen())
+            });
             move || drop(listeners)
         }
     });

@@ -104,6 +104,7 @@ fn obey(request: &str) {
     };
     page.send(match request {
         Request::Edit(scenario) => Change::Edit(Ok(*scenario), true),
+        Request::EditFile(file) => Change::Edit(Scenario::from_value(&file), true),
         Request::Open(scenario) => Change::Open(scenario, Arrival::Pause(Position::START)),
         Request::Run(scenario) => Change::Open(scenario, Arrival::Play),
         Request::Play => return deck::change(&|deck| deck.restart()),

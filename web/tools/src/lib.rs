@@ -1,6 +1,8 @@
 //! The half of the page that is fetched after the first screen. The same module also runs in workers.
 
+mod answers;
 mod edit;
+mod files;
 mod jobs;
 mod learn;
 mod size;
@@ -13,6 +15,7 @@ use brimful_kit::{
     browser::document,
     crash,
     language::set_language,
+    widgets::{Press, press},
 };
 use brimful_scenario::Scenario;
 use js_sys::Function;
@@ -35,6 +38,25 @@ impl PartialEq for Page {
 }
 
 impl Page {
+    /// For a button.
+    fn on(&self, act: impl Fn(&Self) + 'static) -> Press {
+        let page = self.clone();
+        press(move || act(&page))
+    }
+
+    /// The page refuses, with the reason, a change after which the scenario does not compile.
+    fn edit(&self, change: impl FnOnce(&mut Scenario)) {
+        let mut scenario = Scenario::clone(&self.scenario);
+        change(&mut scenario);
+        self.ask.emit(Request::Edit(scenario.into()));
+    }
+
+    /// For a field.
+    fn editing<T: 'static>(&self, change: impl Fn(&mut Scenario, T) + 'static) -> Callback<T> {
+        let page = self.clone();
+        Callback::from(move |value| page.edit(|scenario| change(scenario, value)))
+    }
+
     /// For a tool that does not follow the playhead, and so need not be rendered again as it moves.
     fn timeless(&self) -> Self {
         Self { context: Context { clock: 0, ..self.context.clone() }, ..self.clone() }
@@ -104,7 +126,6 @@ pub fn work(message: &str, progress: &Function) -> String {
     let report = |value: serde_json::Value| _ = progress.call1(&JsValue::NULL, &value.to_string().into());
     let work = match message["tool"].as_str() {
         Some("edit") => edit::work,
-        Some("learn") => learn::work,
         Some("size") => size::work,
         _ => transfer::work,
     };
