@@ -108,6 +108,8 @@ check "10^9 messages to every queue" 2 "messages-held" < <(scenario "$queues], $
 check "producer with no end" 2 "endless-producer" < <(scenario "$queue"', "producers": [{"routing_key": "q", "rate_per_s": 1}]')
 check "many producers with no end" 2 "stopped" < <(list 20000 '{"rate_per_s": 1}' | around '"producers": [' "]")
 check "absurd rate" 2 "limit" < <(scenario '"duration_ms": 1, "producers": [{"rate_per_s": 1e300}]')
+check "endless resends" 2 "stopped" < <(scenario '"queues": [{"name": "q", "arguments": {"x-max-length": 0, "x-overflow": "reject-publish"}}],
+  "producers": [{"routing_key": "q", "count": 1e6, "resend_max": 10000, "resend_delay_ms": 1}]')
 check "zero-delay requeue loop" 2 "loop" < <(scenario "$queue"', "producers": [{"routing_key": "q", "count": 1}],
   "consumers": [{"queue": "q", "requeue_share": 1}]')
 check "slow requeue loop" 2 "events-per-run" < <(scenario "$queue"', "duration_ms": 1e12, "producers": [{"routing_key": "q", "count": 1}],

@@ -120,3 +120,11 @@ need_chromium() {
     npx playwright install chromium || missing Chromium "Install it, or set CHROMIUM to its path."
   fi
 }
+
+# Sets FIREFOX. Without one its smoke test says that it is skipped, which is an error in CI.
+need_firefox() {
+  FIREFOX=$(command -v "${FIREFOX:-firefox}" || command -v firefox-esr || true)
+  if [ -z "$FIREFOX" ] && apt_install firefox-esr; then FIREFOX=$(command -v firefox-esr); fi
+  [ -n "$FIREFOX" ] || [ "${CI:-}" != true ] || missing Firefox "Install it, or set FIREFOX to its path."
+  export FIREFOX
+}

@@ -43,7 +43,7 @@ pub(crate) struct Guard {
     pub held: u64,
     instant: Instant,
     returns: u64,
-    allowed_events: u64,
+    pub allowed_events: u64,
 }
 
 /// The counts when an instant was first checked.

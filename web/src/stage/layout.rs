@@ -43,7 +43,7 @@ pub(super) struct Tracks {
 
 /// The shape's width and height, the card's width, and the footer's height.
 fn measure(cast: &Cast, place: Place, is_vertical: bool) -> [f64; 4] {
-    const NARROW: f64 = 164.0;
+    const NARROW: f64 = 170.0;
     let [width, height, card, footer] = match place {
         Place::Source(_) => [104.0, 68.0, 140.0, 40.0],
         Place::Exchange(_) => [64.0, 64.0, 132.0, 0.0],
@@ -167,7 +167,7 @@ impl Layout {
 
 /// Moves each station from the origin to its cell.
 fn spread(stations: &mut [Station], is_vertical: bool) -> Tracks {
-    let (column_gap, row_gap) = if is_vertical { (26.0, 26.0) } else { (44.0, 18.0) };
+    let (column_gap, row_gap) = if is_vertical { (20.0, 24.0) } else { (44.0, 18.0) };
     let mut columns = [(0f64, 0f64); COLUMNS];
     let mut rows = vec![(0f64, 0f64); stations.iter().map(|station| station.row + 1).max().unwrap_or(0)];
     for station in &*stations {

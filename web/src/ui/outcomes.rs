@@ -91,7 +91,7 @@ pub(super) fn differences(page: &Page, deck: &Deck) -> Html {
     let (count, different) = (ids.clone().count(), ids.clone().filter(differs).count());
     let row = |id: MessageId| {
         let mark = if differs(&id) {
-            element("b", "", &[("role", "img"), ("aria-label", t(DIFFERS))], vec![text("≠")])
+            element("b", "", &[("role", "img"), ("aria-label", t(DIFFERS))], vec![text(" Δ")])
         } else {
             Html::default()
         };

@@ -140,7 +140,10 @@ impl Simulation {
                 Activity::Resending { publisher: PublisherId(producer), message, attempt: sending.attempt },
                 audience,
             );
+            // A resend is no new message, so it earns no further events.
+            let allowed_events = self.books.guard.allowed_events;
             self.send(plan, producer, sending, audience);
+            self.books.guard.allowed_events = allowed_events;
         }
         if left > 1 {
             self.floor = Floor::Resends { producer, left: left - 1 };

@@ -57,7 +57,8 @@ pub(crate) fn paint(pen: &Pen, scene: &Scene, density: f64) {
     }
     screen.in_view().for_each(|station| stations::station(pen, scene, station));
     for seat in &screen.seats {
-        pen.circle(seat.at, seat.radius - 1.0).dash(Ink::Wire, 1.2, 3.0);
+        // Small enough for a square token to cover.
+        pen.circle(seat.at, seat.radius * 0.86).dash(Ink::Wire, 1.2, 3.0);
     }
     for is_flying in [false, true] {
         let sprites = screen.motion.sprites.iter().filter(|sprite| sprite.is_flying() == is_flying);

@@ -32,7 +32,8 @@ pub(super) fn station(pen: &Pen, scene: &Scene, station: &Station) {
     let top = if station.has_label_below { shape.bottom + 4.0 } else { shape.top - LABEL_HEIGHT };
     let title_ink = if station.place == Place::Tray { Ink::Soft } else { Ink::Text };
     pen.text(&label.title, point(shape.centre().x, top + 10.0), Style::bold(16.0, title_ink), card.width());
-    pen.text(&label.status, point(shape.centre().x, top + 29.0), Style::plain(14.0, Ink::Soft), card.width());
+    let style = Style::plain(14.0, Ink::Soft);
+    pen.text(&abridged(pen, &label.status, style, card.width() + 12.0), point(shape.centre().x, top + 29.0), style, card.width() + 12.0);
     match station.place {
         Place::Source(source) => self::source(pen, scene, station, source, &label),
         Place::Exchange(id) => exchange(pen, scene, shape, id),
@@ -47,6 +48,14 @@ pub(super) fn station(pen: &Pen, scene: &Scene, station: &Station) {
             )
             .stroke(ink, OUTLINE);
         }
+    }
+}
+
+/// Leaves out the middle parts of a line that would otherwise be cut.
+fn abridged(pen: &Pen, line: &str, style: Style, room: f64) -> String {
+    match (line.split_once(" · "), line.rsplit_once(" · ")) {
+        (Some((first, _)), Some((_, last))) if pen.width(line, style) > room * 1.1 => format!("{first} · {last}"),
+        _ => line.into(),
     }
 }
 

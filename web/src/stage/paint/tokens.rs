@@ -55,7 +55,7 @@ pub(super) fn sprite(pen: &Pen, scene: &Scene, sprite: &Sprite) {
         let marks = [
             (token.priority.map(|priority| format!("P{priority}")), at.shifted(corner, -corner)),
             ((token.returns > 0).then(|| format!("↻{}", token.returns)), at.shifted(-corner, -corner)),
-            (differs.then(|| "≠".into()), at.shifted(corner, corner)),
+            (differs.then(|| "Δ".into()), at.shifted(corner, corner)),
         ];
         marks
             .iter()

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Writes the site archive and the crates to packages/, and proves that the crates give a working command.
+source scripts/tools.sh
+
+need_cargo
+target=${CARGO_TARGET_DIR:-$PWD/target}
+version=$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
+rm -rf packages
+mkdir packages
+
+bash scripts/build.sh
+tar -czf "packages/brimful-site-$version.tar.gz" -C dist .
+
+crates="brimful-core brimful-sim brimful-scenario brimful"
+# shellcheck disable=SC2046,SC2086 # one -p for each crate
+cargo package --locked --allow-dirty --no-verify $(printf -- '-p %s ' $crates)
+
+# Outside the checkout, so that nothing but the archives can be used.
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/.cargo"
+echo '[patch.crates-io]' >"$scratch/.cargo/config.toml"
+for crate in $crates; do
+  cp "$target/package/$crate-$version.crate" packages/
+  tar -xzf "packages/$crate-$version.crate" -C "$scratch"
+  [ "$crate" = brimful ] || echo "$crate.path = '$scratch/$crate-$version'" >>"$scratch/.cargo/config.toml"
+done
+(
+  cd "$scratch"
+  cargo install --debug --path "brimful-$version" --root . --target-dir "$target"
+  outcome=$(bin/brimful run example:slow-consumer)
+  grep -q 'NO.1, NO.7, NO.8' <<<"$outcome"
+)
+ls -l packages
