@@ -1,0 +1,158 @@
+import { cpSync, mkdtempSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import puppeteer from "puppeteer-core";
+import { serve } from "./site.js";
+import { button, expect, expectWhereabouts, fragment, open, test, toEnd } from "./support.js";
+
+const BUDGET_BYTES = 320_000;
+
+test("all that the first screen fetches is within its budget", async ({ page, site }) => {
+  const files = new Set();
+  page.on("request", (request) => files.add(request.url().slice(site.length).split("#")[0] || "index.html"));
+  await open(page);
+  await toEnd(page);
+  const bytes = [...files].reduce((sum, file) => sum + gzipSync(readFileSync(join("dist", file)), { level: 9 }).length, 0);
+  console.log(`first screen: ${bytes} bytes in ${files.size} files`);
+  expect([...files].some((file) => file.endsWith(".wasm"))).toBe(true);
+  expect(bytes).toBeLessThanOrEqual(BUDGET_BYTES);
+});
+
+test("something useful paints before the wasm arrives", async ({ page }) => {
+  await page.route("**/*.wasm", () => {});
+  await page.goto("./");
+  await expect(page.getByText("Where do they go?")).toBeVisible();
+});
+
+test("the Content-Security-Policy blocks inline scripts", async ({ page, faults }) => {
+  await open(page);
+  await page.evaluate(() => document.body.append(Object.assign(document.createElement("script"), { text: "window.ran = true" })));
+  expect(await page.evaluate(() => window.ran)).toBeUndefined();
+  await expect.poll(() => faults.join()).toContain("Content Security Policy");
+  faults.length = 0;
+});
+
+test("markup in any name, title or body is shown literally", async ({ page }) => {
+  const name = "<img src=x id=own>";
+  const [producer, consumer] = [{ name, exchange: name, body: name, count: 2 }, { name, queue: name }];
+  const topology = { exchanges: [{ name }], queues: [{ name, arguments: { "x-max-length": 1 } }, { name: "__proto__" }], bindings: [{ source: name, destination: name }] };
+  await open(page, fragment({ title: name, ...topology, producers: [producer], consumers: [consumer] }));
+  await toEnd(page);
+  await button(page, name).first().click();
+  await expect(page.locator(".story")).toContainText(`Published to ${name}`);
+  for (const [view, part] of [["Compare", ".fates"], ["Size", ".charts h2"], ["Edit", ".finding"]]) {
+    await button(page, view).click();
+    await expect(page.locator(part).first()).toContainText(name);
+    await expect(page.locator("#own")).toHaveCount(0);
+  }
+});
+
+const QUEUE = { queues: [{ name: "q" }] };
+const TANGLE = Array.from({ length: 12 }, (_, index) => ({ name: `q${index}`, arguments: { "x-max-length": 0, "x-dead-letter-exchange": "amq.fanout" } }));
+for (const [name, scenario, words] of [
+  ["10^12 messages", { ...QUEUE, producers: [{ routing_key: "q", count: 1e12 }] }, "limit of 1,000,000,000"],
+  ["a producer with no end", { ...QUEUE, producers: [{ routing_key: "q" }] }, "has no end"],
+  ["a zero-delay loop", { ...QUEUE, producers: [{ routing_key: "q", count: 1 }], consumers: [{ queue: "q", requeue_share: 1 }] }, "in a loop"],
+  ["multiplying dead letters", { queues: TANGLE, bindings: TANGLE.map((it) => ({ source: "amq.fanout", destination: it.name })), producers: [{ routing_key: "q0", count: 1 }] }, "multiply"],
+  ["a runaway pattern", { queues: [{ name: `${"a".repeat(60)}b` }], policies: [{ name: "p", pattern: "(a+)+$" }] }, "more steps than the limit"],
+]) {
+  test(`${name} ends in a message, and the tab still answers`, async ({ page }) => {
+    await page.goto(`./${fragment(scenario)}`);
+    await expect(page.locator(".notes, .problem:visible")).toContainText(words);
+    await page.evaluate((hash) => (location.hash = hash), fragment({ title: "next" }));
+    await expect(page).toHaveTitle("next · Brimful");
+  });
+}
+
+test("a panic shows a message and the scenario as text", async ({ page, faults }) => {
+  await open(page);
+  // A frame that is cut short leaves the run borrowed, so the next key panics.
+  await page.evaluate(() => {
+    Document.prototype.getElementById = new Proxy(Document.prototype.getElementById, {
+      apply(find, self, [id]) {
+        if (id === "stage-0") throw new Error("a bug");
+        return find.call(self, id);
+      },
+    });
+  });
+  await expect.poll(() => faults.join()).toContain("a bug");
+  await page.keyboard.press("Space");
+  await expect(page.getByRole("alert")).toContainText("hit a bug");
+  expect(JSON.parse(await page.getByLabel("Your scenario").inputValue()).queues[0].name).toBe("business");
+  await page.close();
+  faults.length = 0;
+});
+
+test("blocked storage and clipboard are explained", async ({ page }) => {
+  await page.addInitScript(() => {
+    Object.defineProperty(window, "localStorage", { get: () => { throw new DOMException("blocked", "SecurityError"); } });
+    navigator.clipboard.writeText = () => Promise.reject(new DOMException("blocked", "NotAllowedError"));
+  });
+  await open(page);
+  await button(page, "Switch between light and dark").click();
+  await expect(page.locator("#toast")).toContainText("blocks storage");
+  await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
+  await button(page, "Copy link").click();
+  await expect(page.getByRole("textbox", { name: "Copy this by hand" })).toHaveValue(/#v1\./);
+});
+
+test("a browser without WebAssembly is told so", async ({ page }) => {
+  await page.addInitScript(() => delete window.WebAssembly);
+  await page.goto("./");
+  await expect(page.getByRole("alert")).toContainText("needs WebAssembly");
+});
+
+test("after one visit all of it works offline, and a new release replaces the cached one", async ({ browser }) => {
+  const folder = mkdtempSync(join(tmpdir(), "brimful-site-"));
+  cpSync("dist", folder, { recursive: true });
+  const site = await serve(folder);
+  const context = await browser.newContext({ baseURL: site.url, serviceWorkers: "allow" });
+  const page = await context.newPage();
+  const hasCached = (assets) => page.evaluate(async (assets) => {
+    const cacheName = (await caches.keys()).find((name) => name.endsWith(assets));
+    const { installing, waiting, active } = await navigator.serviceWorker.ready;
+    return Boolean(cacheName) && !installing && !waiting && active.state === "activated";
+  }, assets);
+  try {
+    const assets = readdirSync(folder).find((name) => name.startsWith("assets-"));
+    await open(page);
+    await expect.poll(() => hasCached(assets)).toBe(true);
+
+    renameSync(join(folder, assets), join(folder, "assets-2"));
+    for (const file of ["index.html", "service-worker.js"].map((name) => join(folder, name))) {
+      writeFileSync(file, readFileSync(file, "utf8").replaceAll(assets, "assets-2"));
+    }
+    await page.reload();
+    await expect.poll(() => hasCached("assets-2")).toBe(true);
+
+    site.close();
+    await page.reload();
+    await toEnd(page);
+    await expectWhereabouts(page, { Acked: "NO.1 NO.7 NO.8", "Dead-lettered": "NO.2 NO.3 NO.4 NO.5 NO.6" });
+    await button(page, "Edit").click();
+    await expect(page.locator(".inspector")).toContainText("No findings");
+    expect(page.workers().map((worker) => worker.url())).toEqual([`${site.url}assets-2/worker.js`]);
+  } finally {
+    await context.close();
+    site.close();
+    rmSync(folder, { recursive: true });
+  }
+});
+
+test("it runs in Firefox", async ({ site }) => {
+  test.skip(!process.env.FIREFOX, "Firefox is not installed");
+  // Playwright drives only its own build of Firefox, and Puppeteer drives any.
+  const firefox = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX, timeout: 90_000 });
+  try {
+    const page = await firefox.newPage();
+    await page.goto(site);
+    await (await page.waitForSelector('[aria-label="Skip to the end"]')).click();
+    await page.waitForSelector('[data-ended="true"]');
+    expect(await page.$$eval('.chip[data-tone="done"]', (chips) => chips.map((chip) => chip.textContent))).toEqual(["NO.1", "NO.7", "NO.8"]);
+    await (await page.$("nav button:last-child")).click();
+    await page.waitForFunction(() => document.querySelector(".inspector")?.textContent.includes("No findings"));
+  } finally {
+    await firefox.close();
+  }
+});
