@@ -3,4 +3,4 @@
 source scripts/tools.sh
 
 need_page_tools
-with_wasm_rust trunk serve --release "$@"
+with_small_wasm_rust trunk serve --release "$@"

@@ -16,13 +16,39 @@ function loadToolStyles() {
   });
 }
 
+async function importTools() {
+  const tools = await import(beside("brimful-tools.js"));
+  await tools.default();
+  return tools;
+}
+
+/** @type {ReturnType<typeof importTools> | undefined} */
+let importedTools;
+
+/** A second start would give the module a second memory. */
+const toolsOnce = () => (importedTools ??= importTools());
+
+/**
+ * The tools have the engine that is built for speed.
+ * @param {unknown} scenario
+ * @param {unknown} options
+ */
+const run = async (scenario, options) => (await toolsOnce()).run(scenario, options);
+
+/** @param {(detail: string) => void} show */
+function onTrap(show) {
+  /** @param {unknown} error */
+  const look = (error) => error instanceof WebAssembly.RuntimeError && show(String(error));
+  addEventListener("error", (event) => look(event.error));
+  addEventListener("unhandledrejection", (event) => look(event.reason));
+}
+
 /**
  * @param {(request: string) => void} listener takes the tools' requests
  * @returns {Promise<(context: string, scenario?: string) => void>} what keeps the tools up to date
  */
 async function loadTools(listener) {
-  const tools = await import(beside("brimful-tools.js"));
-  await Promise.all([tools.default(), loadToolStyles()]);
+  const [tools] = await Promise.all([toolsOnce(), loadToolStyles()]);
   tools.mount(beside("worker.js"), listener);
   return tools.update;
 }
@@ -35,7 +61,8 @@ async function start() {
   try {
     const page = await import(beside("brimful-web.js"));
     await page.default();
-    Object.assign(window, { brimful: { run: page.run } });
+    onTrap(page.show_crash);
+    Object.assign(window, { brimful: { run } });
     page.start(loadTools);
   } catch (error) {
     reveal(error instanceof WebAssembly.CompileError ? "no-wasm" : "no-load");

@@ -40,7 +40,15 @@ enum Outcome {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(usage) if usage.use_stderr() => {
+            usage.to_string().lines().for_each(output::note);
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
+    let outcome = match command {
         Command::Run(args) => args.run(),
         Command::Link(args) => args.run(),
         Command::Verify(args) => args.run(),

@@ -67,7 +67,17 @@ pub(crate) fn table(rows: &[Vec<String>], left: usize) -> Vec<String> {
 /// A line on standard error.
 pub(crate) fn note(line: impl Display) {
     // With standard error closed too, there is nobody left to tell.
-    _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+    _ = writeln!(io::stderr(), "{}", printable(&without_login(line.to_string())));
+}
+
+/// An error may quote an argument, and a broker's URL may have been given in the wrong place.
+fn without_login(mut line: String) -> String {
+    let start = line.find("://").map_or(line.len(), |scheme_end| scheme_end + 3);
+    let login = line[start..].rfind('@').filter(|_| !line[start..].starts_with("USER:PASSWORD@"));
+    if let Some(length) = login {
+        line.replace_range(start..start + length, "***");
+    }
+    line
 }
 
 pub(crate) fn complain(error: &anyhow::Error) {

@@ -183,3 +183,11 @@ fn control_characters_never_reach_the_terminal() {
     }
     assert_eq!(serde_json::from_str::<Value>(&outcomes[1].out).unwrap()["published"][0]["body"], EVIL);
 }
+
+#[test]
+fn a_url_in_the_wrong_place_is_quoted_without_its_login() {
+    let url = "amqp://app:hunter2@localhost";
+    for arguments in [&[url][..], &["run", url], &["link", "-", url]] {
+        assert_refused(arguments, "", "amqp://***@localhost");
+    }
+}

@@ -29,7 +29,7 @@ fn the_thread_count_changes_nothing() {
     let with = |threads| {
         brimful(
             &format!(
-                "sweep example:monday-burst --values 1000,5000 --seeds 3 --max-loss 5% --json --threads {threads}"
+                "sweep example:monday-burst --values 10,5000 --seeds 3 --max-loss 5% --json --threads {threads}"
             ),
             "",
         )
@@ -37,7 +37,7 @@ fn the_thread_count_changes_nothing() {
     let alone = with(1);
     assert_eq!(alone, with(7));
     let report: Value = serde_json::from_str(&alone.1).unwrap();
-    assert!((1001..5000).contains(&report["recommendation"]["value"].as_u64().unwrap()));
+    assert!((11..5000).contains(&report["recommendation"]["value"].as_u64().unwrap()));
 }
 
 #[test]

@@ -63,3 +63,21 @@ pub const PATTERN_STEPS: u64 = 1_000_000;
 pub const PATTERN_STEPS_IN_ALL: u64 = 200_000_000;
 /// Events in the run that judges a lesson's goal. A longer run does not meet it.
 pub const LESSON_EVENTS: u64 = 20_000;
+/// Tokens in pasted code, and steps to read it.
+pub const CODE_STEPS: usize = 3_000_000;
+/// Entries of one map in pasted code.
+pub const CODE_MAP_ENTRIES: usize = 256;
+/// Bytes of one string in pasted code, so that one added to itself cannot fill the memory.
+pub const CODE_TEXT_BYTES: usize = 1_024;
+/// Bytes of one variable in pasted commands, for the same reason.
+pub const SHELL_VARIABLE_BYTES: usize = 4_096;
+/// Runs of each value in a sweep.
+pub const SWEEP_SEEDS: u64 = 1_000;
+/// Values that a sweep is given.
+pub const SWEEP_VALUES: u64 = 1_000;
+/// Actions that are replayed on a real broker, which may be one that matters.
+pub const VERIFY_ACTIONS: usize = 1_000_000;
+/// Bytes that are published to a real broker.
+pub const VERIFY_BYTES: u64 = 1 << 30;
+/// Minutes that a replay on a real broker takes.
+pub const VERIFY_MINUTES: u64 = 60;

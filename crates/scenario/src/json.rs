@@ -209,5 +209,10 @@ fn convert(value: &ast::Value, path: &mut Path, problems: &mut Problems) -> Valu
 
 fn number(literal: &str) -> Option<Number> {
     let whole = literal.parse::<u64>().map(Number::from).or_else(|_| literal.parse::<i64>().map(Number::from));
-    whole.ok().or_else(|| Number::from_f64(literal.parse().ok()?))
+    whole.ok().or_else(|| Number::from_f64(decimal(literal)?))
+}
+
+/// As `str::parse`, whose tables would add 10 kB to the page's first screen.
+pub fn decimal(literal: &str) -> Option<f64> {
+    lexical_parse_float::FromLexical::from_lexical(literal.as_bytes()).ok()
 }

@@ -3,7 +3,6 @@
 
 pub mod bridge;
 pub mod browser;
-pub mod crash;
 pub mod focus;
 pub mod language;
 pub mod slider;

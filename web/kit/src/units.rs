@@ -62,7 +62,7 @@ impl Unit {
         let number = text.trim_end_matches(|last: char| !last.is_ascii_digit());
         let is_grouped =
             !number.starts_with("0,") && number.split('.').next()?.split(',').skip(1).all(|group| group.len() == 3);
-        let value = number.replace(',', if is_grouped { "" } else { "." }).parse::<f64>().ok()?;
+        let value = brimful_scenario::json::decimal(&number.replace(',', if is_grouped { "" } else { "." }))?;
         let worth = match (self, &text[number.len()..]) {
             (_, "") => self.suffixes()[0].1,
             (Self::Count | Self::Bytes | Self::PerSecond, "k" | "k/s") => 1e3,

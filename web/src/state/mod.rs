@@ -6,3 +6,6 @@ pub(crate) mod hands;
 pub(crate) mod knobs;
 pub(crate) mod panel;
 pub(crate) mod studio;
+
+#[cfg(test)]
+mod tests;

@@ -184,8 +184,10 @@ fn section(page: &Page, node: &Node, is_open: bool, toggle_more: brimful_kit::wi
         let hint = hint(page, node, knob, value).map(|hint| tag("p", "hint", [text(&say(&hint))]));
         html!(<div key={knob.key} class="knob">{control(knob, node.role.name(), value, turned)}{hint.unwrap_or_default()}</div>)
     };
-    let is_set_by_lanes = |knob| !page.lanes.is_empty() && page.lanes.iter().all(|lane| lane.knob == knob && lane.node == *node);
-    let rows = knobs.iter().filter(|(knob, _)| (knob.is_main || is_open) && !is_set_by_lanes(*knob)).map(row).collect();
+    let is_set_by_lanes =
+        |knob| !page.lanes.is_empty() && page.lanes.iter().all(|lane| lane.knob == knob && lane.node == *node);
+    let rows =
+        knobs.iter().filter(|(knob, _)| (knob.is_main || is_open) && !is_set_by_lanes(*knob)).map(row).collect();
     let bindings = if is_open || node.role == Role::Exchange { bindings(page, node) } else { Vec::new() };
     let nothing = if knobs.is_empty() { tag("p", "hint", [text(t(SCRIPTED))]) } else { Html::default() };
     let is_selected = page.studio.outlook.node.as_ref() == Some(node);

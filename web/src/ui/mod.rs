@@ -24,7 +24,6 @@ use std::rc::Rc;
 use brimful_kit::{
     bridge::View,
     browser::document,
-    crash,
     language::{set_language, t},
     widgets::{Press, button, element, press, problems, tag, text},
 };
@@ -34,7 +33,7 @@ use yew::{
 };
 
 use crate::{
-    deck,
+    crash, deck,
     run::cast::Cast,
     state::{
         compare::{self, Variation},

@@ -87,11 +87,10 @@ pub(super) fn follow(page: &Page) {
             .then_some((update, context, is_new))
     });
     if let Some((update, context, is_new)) = call {
-        _ = update.call2(
-            &JsValue::NULL,
-            &context.into(),
-            &is_new.then(|| studio.scenario.to_value().to_string()).into(),
-        );
+        let scenario = is_new.then(|| studio.scenario.to_value().to_string());
+        if let Err(trap) = update.call2(&JsValue::NULL, &context.into(), &scenario.into()) {
+            wasm_bindgen::throw_val(trap);
+        }
     }
 }
 

@@ -25,7 +25,7 @@ texts! {
     TIMELINE = "Timeline", "时间轴";
     MARKS = "Marks: acks (short, green), drops (tall, orange), nacks (tall, purple), steps and outages (black triangles)",
         "标记：确认（绿色短线）、丢弃（橙色长线）、nack（紫色长线）、手动操作与中断（黑色三角）";
-    TIME = "{0} of {1}", "{0} / {1}";
+    TIME = "{0} of {1}", "{0}，共 {1}";
     SO_FAR = "{0}% computed", "已计算 {0}%";
     SPEED = "Speed", "速度";
     NOTES = "Notes on this run", "关于这次运行的提示";

@@ -36,7 +36,7 @@ texts! {
     STREAM = "stream, not simulated", "流，不参与模拟";
     PRIORITIES = "priorities", "优先级";
     SINGLE_ACTIVE = "single active consumer", "单一活跃消费者";
-    BYTES_OF = "{0} of {1}", "{0} / {1}";
+    BYTES_OF = "{0} of {1}", "{0}，上限 {1}";
     SLOTS = "{0} of {1} prefetch slots", "prefetch 已占 {0} / {1}";
     UNLIMITED = "{0} unacked · no prefetch limit", "未确认 {0} · prefetch 不限";
     AUTO_ACK = "auto-ack", "自动确认";

@@ -1,6 +1,7 @@
 //! The half of the page that is fetched after the first screen. The same module also runs in workers.
 
 mod answers;
+pub mod api;
 mod edit;
 mod files;
 mod jobs;
@@ -13,7 +14,6 @@ use std::{cell::RefCell, rc::Rc};
 use brimful_kit::{
     bridge::{Context, Request, View},
     browser::document,
-    crash,
     language::set_language,
     widgets::{Press, press},
 };
@@ -91,7 +91,6 @@ thread_local!(static MOUNTED: RefCell<Mounted> = RefCell::default());
 /// Prepares the tools on the page. They appear with the first [`update`].
 #[wasm_bindgen]
 pub fn mount(worker_url: String, listener: Function) {
-    crash::catch_panics();
     jobs::set_worker_url(worker_url);
     let ask = Callback::from(move |request: Request| _ = listener.call1(&JsValue::NULL, &request.pack().into()));
     MOUNTED.with_borrow_mut(|mounted| mounted.ask = ask);
@@ -105,7 +104,6 @@ pub fn update(context: &str, scenario: Option<String>) {
     MOUNTED.with_borrow_mut(|mounted| {
         if let Some(Ok(scenario)) = scenario.map(|json| Scenario::read(json.as_bytes())) {
             mounted.scenario = Rc::new(scenario);
-            crash::keep(&mounted.scenario);
         }
         let page = Page { context, scenario: mounted.scenario.clone(), ask: mounted.ask.clone() };
         match (&mut mounted.app, document().get_element_by_id("tools-root")) {

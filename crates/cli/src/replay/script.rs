@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use brimful_core::{
     Broker, Cause, Command, ConsumerId, CopyId, Event, MILLISECOND, Message, Nanos, QueueId, QueueKind,
     Subscription, Topology, Verdict,
+    limits::{VERIFY_ACTIONS, VERIFY_BYTES, VERIFY_MINUTES},
 };
 use brimful_scenario::{Scenario, report::explain_stop, words::grouped};
 use brimful_sim::{Activity, Distribution, Happening, Moment, Pace, Plan, Record, Simulation, Totals};
@@ -15,10 +16,6 @@ use super::{
     op::{Move, Op, Sending},
 };
 
-/// These keep a replay from tying up, or filling up, a broker that matters.
-const MOST_ACTIONS: usize = 1_000_000;
-const MOST_BYTES: u64 = 1 << 30;
-const MOST_MINUTES: u64 = 60;
 /// With more instants than this, waiting for the broker after each action would leave real time far behind.
 const MOST_INSTANTS_IN_STEP: usize = 2_000;
 
@@ -94,16 +91,16 @@ impl Script {
             script.add(entry, &records, run.broker());
             records.clear();
             let advice = "lower count, size or duration_ms";
-            let most = grouped(MOST_ACTIONS as u64);
-            ensure!(script.entries.len() <= MOST_ACTIONS, "verify replays at most {most} actions; {advice}");
-            ensure!(bytes <= MOST_BYTES, "verify publishes at most {} GiB; {advice}", MOST_BYTES >> 30);
+            let most = grouped(VERIFY_ACTIONS as u64);
+            ensure!(script.entries.len() <= VERIFY_ACTIONS, "verify replays at most {most} actions; {advice}");
+            ensure!(bytes <= VERIFY_BYTES, "verify publishes at most {} GiB; {advice}", VERIFY_BYTES >> 30);
         }
         if let Some((limit, advice)) = run.stopped().map(explain_stop) {
             bail!("{limit}: {advice}");
         }
         ensure!(
-            script.end <= MOST_MINUTES * 60_000 * MILLISECOND,
-            "verify runs in real time, for at most {MOST_MINUTES} minutes; set duration_ms to replay the start"
+            script.end <= VERIFY_MINUTES * 60_000 * MILLISECOND,
+            "verify runs in real time, for at most {VERIFY_MINUTES} minutes; set duration_ms to replay the start"
         );
         script.totals = run.totals().clone();
         script.write_epilogue(run.broker().clone());

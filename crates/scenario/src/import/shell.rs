@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-/// Longer than any name or definition, and short enough that variables cannot multiply a text.
-const LONGEST_VARIABLE: usize = 4096;
+use brimful_core::limits;
 
 #[derive(Default)]
 pub(super) struct Command {
@@ -93,7 +92,11 @@ impl<'a> Shell<'a> {
             if std::mem::replace(&mut self.judged_line, self.line) == self.line {
                 break;
             }
-            let end = self.rest.char_indices().take(LONGEST_VARIABLE).find(|(_, character)| *character == '\n');
+            let end = self
+                .rest
+                .char_indices()
+                .take(limits::SHELL_VARIABLE_BYTES)
+                .find(|(_, character)| *character == '\n');
             let Some((end, _)) = end else { break };
             let line = &self.rest[..end];
             if line.contains("rabbitmq")
@@ -263,7 +266,7 @@ impl<'a> Shell<'a> {
         } else {
             self.word(&mut value, &mut Command::default());
         }
-        if value.len() <= LONGEST_VARIABLE {
+        if value.len() <= limits::SHELL_VARIABLE_BYTES {
             self.variables.insert(name.into(), value);
         }
         true

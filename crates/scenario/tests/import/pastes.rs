@@ -48,3 +48,14 @@ fn each_paste_flows_and_keeps_no_password() {
         assert!(!(scenario.to_json() + &notes(&import)).contains("hunter2"), "{title}");
     }
 }
+
+#[test]
+fn a_long_loop_is_read_to_its_end_and_an_overfull_map_is_noted() {
+    let list = |item: fn(usize) -> String| (0..300).map(item).collect::<Vec<_>>().join(", ");
+    let looped =
+        imported(&format!("for name in [{}]:\n    channel.queue_declare(name)", list(|n| format!("'q{n}'"))));
+    assert_eq!(looped.scenario.queues.len(), 300);
+    let overfull =
+        imported(&format!("channel.queue_declare('q', arguments={{{}}})", list(|n| format!("'k{n}': 1"))));
+    assert!(notes(&overfull).contains("more than the limit of 256 entries"));
+}

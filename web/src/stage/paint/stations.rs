@@ -33,7 +33,12 @@ pub(super) fn station(pen: &Pen, scene: &Scene, station: &Station) {
     let title_ink = if station.place == Place::Tray { Ink::Soft } else { Ink::Text };
     pen.text(&label.title, point(shape.centre().x, top + 10.0), Style::bold(16.0, title_ink), card.width());
     let style = Style::plain(14.0, Ink::Soft);
-    pen.text(&abridged(pen, &label.status, style, card.width() + 12.0), point(shape.centre().x, top + 29.0), style, card.width() + 12.0);
+    pen.text(
+        &abridged(pen, &label.status, style, card.width() + 12.0),
+        point(shape.centre().x, top + 29.0),
+        style,
+        card.width() + 12.0,
+    );
     match station.place {
         Place::Source(source) => self::source(pen, scene, station, source, &label),
         Place::Exchange(id) => exchange(pen, scene, shape, id),

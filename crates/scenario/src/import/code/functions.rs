@@ -7,9 +7,6 @@ use super::{
     values::{Val, plain},
 };
 
-/// Turns of one loop.
-const MOST_TURNS: usize = 64;
-
 #[derive(Clone)]
 pub(super) struct Function<'a> {
     /// Its own, after any that `@Bean` gives it.
@@ -123,10 +120,14 @@ impl<'a> Reader<'a> {
     /// Once, with the name unknown, if the list is.
     pub(super) fn repeat(&mut self, list: &Val, name: &'a str, body: &'a [Node<'a>]) {
         let values = match list {
-            Val::List(list) => self.lists[*list].iter().take(MOST_TURNS).cloned().collect(),
+            Val::List(list) => self.lists[*list].iter().take(self.steps_left).cloned().collect(),
             _ => vec![Val::unknown(name)],
         };
+        self.spend(values.len());
         for value in values {
+            if self.steps_left == 0 {
+                return;
+            }
             self.variables.insert(name, value);
             self.block(body);
         }

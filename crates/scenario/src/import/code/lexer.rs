@@ -4,7 +4,6 @@ use std::mem::take;
 
 use brimful_core::limits;
 
-use super::values::LONGEST_TEXT;
 use crate::{Problems, import::shell::unescape, texts};
 
 texts! {
@@ -144,15 +143,15 @@ pub(super) fn parse(mut text: &str) -> Result<Vec<Node<'_>>, Problems> {
         }
         text = &text[length..];
         count += usize::from(node.is_some());
-        if count > limits::JSON_VALUES {
-            return Err(Problems::one("limit", TOO_LONG.with([&limits::JSON_VALUES])));
+        if count > limits::CODE_STEPS {
+            return Err(Problems::one("limit", TOO_LONG.with([&limits::CODE_STEPS])));
         }
         if outer.len() > limits::NESTING {
             return Err(Problems::one("limit", TOO_DEEP.with([&limits::NESTING])));
         }
         match node {
             // No name is this long, and a loop would copy it at every turn.
-            Some(_) if length > LONGEST_TEXT => nodes.push(Node::Sign("?")),
+            Some(_) if length > limits::CODE_TEXT_BYTES => nodes.push(Node::Sign("?")),
             Some(Node::Sign("(" | "[" | "{")) => {
                 outer.push(Open { bracket: first, before: take(&mut nodes), suite: None })
             }

@@ -1,5 +1,6 @@
 //! Maps, however each language builds them, and from a map to a table of arguments.
 
+use brimful_core::limits;
 use serde_json::Value;
 
 use super::{
@@ -16,8 +17,6 @@ texts! {
         "{0} 的参数在 {1} 中，而这段代码里没有它。请把它的定义一并粘贴进来。";
 }
 
-/// More than a queue has arguments.
-const MOST_ENTRIES: usize = 64;
 /// What an entry costs, in the steps that reading is limited to.
 const ENTRY_STEPS: usize = 16;
 
@@ -104,8 +103,8 @@ impl Reader<'_> {
         let entries = &mut self.maps[map];
         match entries.iter().position(|(other, _)| other == key) {
             Some(place) => entries[place].1 = value,
-            None if entries.len() < MOST_ENTRIES => entries.push((key.clone(), value)),
-            None => {}
+            None if entries.len() < limits::CODE_MAP_ENTRIES => entries.push((key.clone(), value)),
+            None => self.has_full_map = true,
         }
     }
 
@@ -120,7 +119,8 @@ impl Reader<'_> {
     /// Copies the entries of a map, or of each map in a list.
     pub(super) fn merge(&mut self, into: &Val, from: &Val) {
         let sources = if let Val::List(list) = from { &self.lists[*list][..] } else { std::slice::from_ref(from) };
-        let maps: Vec<_> = sources.iter().take(MOST_ENTRIES).filter_map(|source| self.as_map(source)).collect();
+        let maps: Vec<_> = sources.iter().take(self.steps_left).filter_map(|source| self.as_map(source)).collect();
+        self.spend(sources.len());
         for map in maps {
             if self.steps_left > 0 {
                 self.used_maps.insert(map);

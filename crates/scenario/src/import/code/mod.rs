@@ -39,6 +39,7 @@ texts! {
     NO_PREFETCH = "The prefetch is left out, since {0} is not a number from 0 to 65,535 in this code.",
         "prefetch 已略去，因为在这段代码里 {0} 不是 0 到 65,535 之间的数。";
     UNREAD_BINDING = "A binding is left out, since its two ends could not be worked out.", "有一个绑定已略去，因为无法确定它的两端。";
+    FULL_MAP = "A map has more than the limit of {0} entries. The rest of them are left out.", "有一个映射表超过了 {0} 项的上限，其余各项已略去。";
     TOO_MUCH = "reading the code takes more than the limit of {0} steps; paste only the declarations", "读取代码的步数超过了 {0} 的上限，请只粘贴声明部分";
 }
 
@@ -99,6 +100,7 @@ struct Reader<'a> {
     lists: Vec<Vec<Val>>,
     undeclared_maps: BTreeMap<String, usize>,
     used_maps: BTreeSet<usize>,
+    has_full_map: bool,
 
     queues: Vec<Declared>,
     exchanges: Vec<Declared>,
@@ -115,7 +117,7 @@ struct Reader<'a> {
 
 pub(super) fn read(text: &str) -> Result<Draft, Problems> {
     let nodes = lexer::parse(text)?;
-    let mut reader = Reader { steps_left: limits::JSON_VALUES, ..Reader::default() };
+    let mut reader = Reader { steps_left: limits::CODE_STEPS, ..Reader::default() };
     let mut first = Start::default();
     for pass in 0..PASSES {
         if pass == PASSES - 1 {
@@ -124,7 +126,7 @@ pub(super) fn read(text: &str) -> Result<Draft, Problems> {
         reader.block(&nodes);
     }
     if reader.steps_left == 0 {
-        return Err(Problems::one("limit", TOO_MUCH.with([&limits::JSON_VALUES])));
+        return Err(Problems::one("limit", TOO_MUCH.with([&limits::CODE_STEPS])));
     }
     let mut draft = Draft::default();
     *draft.host(None) = reader.finish(&first);
@@ -252,6 +254,9 @@ impl Reader<'_> {
                 routing_key,
                 arguments,
             });
+        }
+        if self.has_full_map {
+            self.host.note(NoteKind::LeftOut, "", FULL_MAP.with([&limits::CODE_MAP_ENTRIES]));
         }
         self.add_consumers();
         self.declare_what_is_used();

@@ -1,9 +1,8 @@
 //! What expressions come to, and the standard libraries' ways of making numbers and strings.
 
+use brimful_core::limits;
 use serde_json::Value;
 
-/// Longer than any name. It keeps a string that is added to itself from filling the memory.
-pub(super) const LONGEST_TEXT: usize = 1024;
 const MILLISECOND: f64 = 1e6;
 
 /// Anything with parts is an index into the [`Reader`](super::Reader)'s lists.
@@ -31,11 +30,11 @@ pub(super) fn plain(name: &str) -> String {
 
 impl Val {
     pub(super) fn text(text: String) -> Self {
-        if text.len() > LONGEST_TEXT { Self::Nothing } else { Self::Text(text) }
+        if text.len() > limits::CODE_TEXT_BYTES { Self::Nothing } else { Self::Text(text) }
     }
 
     pub(super) fn unknown(name: &str) -> Self {
-        if name.len() > LONGEST_TEXT { Self::Nothing } else { Self::Unknown(name.into()) }
+        if name.len() > limits::CODE_TEXT_BYTES { Self::Nothing } else { Self::Unknown(name.into()) }
     }
 
     pub(super) fn number(literal: &str) -> Self {

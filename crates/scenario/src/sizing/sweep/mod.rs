@@ -10,6 +10,7 @@ mod verdict;
 
 use std::collections::VecDeque;
 
+use brimful_core::limits;
 use brimful_sim::{Distribution, Pace, Plan};
 use serde::{Deserialize, Serialize};
 
@@ -68,16 +69,14 @@ pub struct Sweep {
 
 impl Sweep {
     pub const DEFAULT_SEEDS: u32 = 5;
-    const MOST_SEEDS: u64 = 1000;
-    const MOST_VALUES: u64 = 1000;
 
     pub fn new(scenario: &Scenario, request: &Request) -> Result<Self, Problems> {
         let plan = scenario.compile()?.plan;
         let Request { knob, goal, .. } = *request;
         let target = Target::find(scenario, &plan, knob, request.queue.as_deref(), request.consumer.as_deref())?;
         let seeds = request.seeds.unwrap_or(Self::DEFAULT_SEEDS);
-        within(&SEEDS, seeds.into(), (1, Self::MOST_SEEDS))?;
-        within(&VALUES, request.values.len().max(1) as u64, (1, Self::MOST_VALUES))?;
+        within(&SEEDS, seeds.into(), (1, limits::SWEEP_SEEDS))?;
+        within(&VALUES, request.values.len().max(1) as u64, (1, limits::SWEEP_VALUES))?;
         for &value in request.values.iter().chain(&request.from).chain(&request.to) {
             within(&knob.name(), value, knob.bounds())?;
         }

@@ -2,9 +2,9 @@
 
 use std::{cell::RefCell, rc::Rc};
 
+use brimful_kit::{browser::document, language::t};
 use brimful_scenario::{Scenario, texts};
-
-use crate::{browser::document, language::t};
+use wasm_bindgen::prelude::*;
 
 texts! {
     TITLE = "Brimful hit a bug and stopped", "Brimful 遇到错误，已停止运行";
@@ -16,15 +16,13 @@ texts! {
 thread_local!(static WORK: RefCell<Option<Rc<Scenario>>> = const { RefCell::new(None) });
 
 /// Names the scenario to show after a panic.
-pub fn keep(scenario: &Rc<Scenario>) {
+pub(crate) fn keep(scenario: &Rc<Scenario>) {
     WORK.set(Some(scenario.clone()));
 }
 
-pub fn catch_panics() {
-    yew::set_custom_panic_hook(Box::new(|panic| show(&panic.to_string())));
-}
-
-pub fn show(detail: &str) {
+/// A panic, in either half of the page, ends in a trap. So does running out of memory.
+#[wasm_bindgen]
+pub fn show_crash(detail: &str) {
     let work = WORK.with(|work| work.try_borrow().ok()?.as_ref().map(|scenario| scenario.to_json()));
     _ = (|| {
         let page = document().create_element("main").ok()?;
