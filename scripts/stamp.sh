@@ -12,6 +12,12 @@ mv assets/service-worker.js .
 cat "$root"/web/styles/*.css >assets/page.css
 cat "$root"/web/tools/styles/*.css >assets/tools.css
 
+# Comments, indents and the hashes in imports' names would cost the first screen 5 kB. A number as long as the hash
+# takes its place, which keeps the wasm valid.
+perl -0777 -pi -e 's{^\s*/\*.*?\*/\n|^\s*//.*?\n}{}gms; s{^\s+}{}gm' assets/{boot.js,brimful-web.js,page.css}
+perl -0777 -pi -e 's{(__wbg_\w+?_)[0-9a-f]{16}}{$names{$&} //= $1 . sprintf("%016d", $count{$1}++)}ge' \
+  assets/brimful-web{.js,_bg.wasm}
+
 folder=assets-$(cat index.html service-worker.js assets/* | cksum | cut -d ' ' -f 1)
 mv assets "$folder"
 files=$(echo "$folder"/*)

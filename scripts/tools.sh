@@ -76,7 +76,7 @@ has_rust_source() {
 # Runs a command so that it builds the standard library too, for size and with no text for panics. The first
 # screen's budget needs that. The flags are unstable, so a Rust that lacks them builds a larger page instead.
 with_small_wasm_rust() {
-  local flags=(-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Zfmt-debug=none)
+  local flags=(-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Zfmt-debug=none -Ctarget-feature=+simd128)
   has_rust_source || { has rustup && rustup component add rust-src >/dev/null 2>&1; } || true
   if has_rust_source && RUSTC_BOOTSTRAP=1 with_wasm_rust rustc "${flags[@]}" --print sysroot >/dev/null 2>&1; then
     RUSTC_BOOTSTRAP=1 RUSTFLAGS="${flags[*]}" CARGO_UNSTABLE_BUILD_STD=std,panic_abort \

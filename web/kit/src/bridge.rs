@@ -31,7 +31,7 @@ named! {
 
 named! {
     /// A dialog of the tools.
-    Tool { Import = "import", Export = "export" }
+    Tool { Import = "import", Export = "export", Help = "help", Copy = "copy" }
 }
 
 named! {
@@ -77,6 +77,8 @@ pub struct Context {
     pub language: Language,
     pub view: View,
     pub tool: Option<Tool>,
+    /// Text that could not be put on the clipboard.
+    pub to_copy: String,
     pub selected: Option<Node>,
     /// The queue whose controls are shown.
     pub queue: Option<String>,
@@ -91,9 +93,20 @@ pub struct Context {
 impl Context {
     pub fn pack(&self) -> String {
         let (tool, selected) = (self.tool.map(Tool::name), self.selected.as_ref().map(Node::pack));
-        let Self { queue, focus, lesson, clock, has_ended, .. } = self;
-        json!([self.language.tag(), self.view.name(), tool, selected, queue, focus, lesson, clock, has_ended])
-            .to_string()
+        let Self { queue, focus, lesson, clock, has_ended, to_copy, .. } = self;
+        json!([
+            self.language.tag(),
+            self.view.name(),
+            tool,
+            selected,
+            queue,
+            focus,
+            lesson,
+            clock,
+            has_ended,
+            to_copy
+        ])
+        .to_string()
     }
 
     pub fn unpack(value: &Value) -> Option<Self> {
@@ -108,6 +121,7 @@ impl Context {
             lesson: text(6),
             clock: value[7].as_u64()?,
             has_ended: value[8].as_bool()?,
+            to_copy: text(9)?,
         })
     }
 }
@@ -193,8 +207,18 @@ mod tests {
             assert_eq!(Request::unpack(&request.pack()), Ok(Some(request)));
         }
         let (language, view, tool, queue) = (Language::Chinese, View::Size, Some(Tool::Export), Some("q".into()));
-        let context =
-            Context { language, view, tool, selected, queue, focus: None, lesson: None, clock: 7, has_ended: true };
+        let context = Context {
+            language,
+            view,
+            tool,
+            to_copy: "#v1".into(),
+            selected,
+            queue,
+            focus: None,
+            lesson: None,
+            clock: 7,
+            has_ended: true,
+        };
         assert_eq!(Context::unpack(&serde_json::from_str(&context.pack()).unwrap()), Some(context));
     }
 }

@@ -51,7 +51,7 @@ impl Unit {
     pub fn show(self, value: f64) -> String {
         let suffixes = self.suffixes();
         // A byte limit is exact, so it is never rounded to a larger unit.
-        let suits = |worth: f64| value >= worth && (self != Self::Bytes || value % (worth / 10.0) == 0.0);
+        let suits = |worth: f64| value >= worth && (self != Self::Bytes || (value / (worth / 10.0)).fract() == 0.0);
         let (suffix, worth) = suffixes.iter().rfind(|(_, worth)| suits(*worth)).unwrap_or(&suffixes[0]);
         decimal(value / worth, if value / worth < 1.0 { 3 } else { 2 }) + suffix
     }

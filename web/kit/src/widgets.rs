@@ -2,13 +2,10 @@
 
 use brimful_scenario::{Problems, texts};
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlDialogElement, HtmlInputElement, HtmlSelectElement};
-use yew::{
-    AttrValue, Callback, Event, Html, MouseEvent, NodeRef, Properties, component, html, use_effect_with,
-    use_node_ref, virtual_dom::VTag,
-};
+use web_sys::{HtmlInputElement, HtmlSelectElement};
+use yew::{Callback, Event, Html, MouseEvent, html, virtual_dom::VTag};
 
-use crate::language::{rich, t};
+use crate::language::rich;
 
 texts! {
     pub CLOSE = "Close", "关闭";
@@ -117,33 +114,22 @@ pub fn segmented(
 
 /// A drop-down list, whose label is for screen readers only.
 pub fn select(label: &str, options: &[&str], chosen: usize, changed: Callback<usize>) -> Html {
-    let options: Vec<_> = options.iter().map(|&option| AttrValue::from(option.to_owned())).collect();
-    html!(<Select label={label.to_owned()} {options} {chosen} {changed} />)
-}
-
-#[derive(Properties, PartialEq)]
-struct SelectProps {
-    label: AttrValue,
-    options: Vec<AttrValue>,
-    chosen: usize,
-    changed: Callback<usize>,
-}
-
-/// Once a user has touched a list, browsers ignore its `selected` attributes, so the index is set directly.
-#[component]
-fn Select(props: &SelectProps) -> Html {
-    let list = use_node_ref();
-    let (shown, chosen, changed) = (list.clone(), props.chosen, props.changed.clone());
-    yew::use_effect(move || {
-        shown.cast::<HtmlSelectElement>().iter().for_each(|list| list.set_selected_index(chosen as i32))
-    });
     let onchange = move |event: Event| {
-        if let Some(list) = event.target() {
-            changed.emit(list.unchecked_into::<HtmlSelectElement>().selected_index().max(0) as usize);
-        }
+        let Some(list) = event.target().map(JsCast::unchecked_into::<HtmlSelectElement>) else { return };
+        let wanted = list.selected_index().max(0) as usize;
+        // A choice that is not taken up renders nothing, and so would stay on show.
+        list.set_selected_index(chosen as i32);
+        changed.emit(wanted);
     };
-    let options: Html = props.options.iter().map(|option| tag("option", "", [text(option)])).collect();
-    html!(<select ref={list} aria-label={props.label.clone()} {onchange}>{options}</select>)
+    // Once a user has touched a list, browsers ignore its `selected` attributes, so the property is set.
+    let option = |(index, option): (usize, &&str)| {
+        let mut element = VTag::new("option");
+        element.add_property("selected", index == chosen);
+        element.add_child(text(option));
+        Html::from(element)
+    };
+    let options: Html = options.iter().enumerate().map(option).collect();
+    html!(<select aria-label={label.to_owned()} {onchange}>{options}</select>)
 }
 
 /// A control with its label beside it.
@@ -163,28 +149,4 @@ pub fn text_field(label: &str, value: &str, changed: Callback<String>) -> Html {
 pub fn problems(problems: &Problems) -> Html {
     let lines = problems.phrases().iter().map(|phrase| tag("p", "", [rich(phrase)])).collect();
     element("div", "problem", &[("role", "alert")], lines)
-}
-
-#[derive(Properties, PartialEq)]
-pub struct DialogProps {
-    pub title: AttrValue,
-    pub closed: Callback<()>,
-    pub children: Html,
-}
-
-/// A modal dialog, open for as long as it is rendered.
-#[component]
-pub fn Dialog(props: &DialogProps) -> Html {
-    let dialog = use_node_ref();
-    let act = |dialog: &NodeRef, action: fn(&HtmlDialogElement)| dialog.cast().iter().for_each(action);
-    use_effect_with(dialog.clone(), move |dialog| act(dialog, |dialog| _ = dialog.show_modal()));
-    let closing = dialog.clone();
-    let close =
-        icon_button("M3 3l10 10M13 3L3 13", t(CLOSE), press(move || act(&closing, HtmlDialogElement::close)));
-    html! {
-        <dialog ref={dialog} aria-label={props.title.clone()} onclose={props.closed.reform(|_| ())}>
-            {tag("div", "dialog-title", [tag("h2", "", [text(&props.title)]), close])}
-            {props.children.clone()}
-        </dialog>
-    }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use brimful_core::MessageId;
 use brimful_kit::bridge::{Node, Tool, View};
-use brimful_scenario::{Problems, Scenario, words::Language};
+use brimful_scenario::{Problems, Scenario, format::Message, words::Language};
 use yew::Reducible;
 
 use super::compare::Variation;
@@ -57,12 +57,15 @@ pub(crate) struct Work {
     pub lanes: Option<Vec<Variation>>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Overlay {
-    Help,
-    Tool(Tool),
-    /// Text that could not be put on the clipboard.
-    Copy(String),
+/// What the side panel remembers, and links do not.
+#[derive(Clone)]
+pub(crate) struct Drafts {
+    /// By role: whether all of its knobs are on show.
+    pub is_expanded: [bool; 4],
+    /// To apply by hand.
+    pub limit: Option<f64>,
+    /// To publish by hand.
+    pub message: Option<Message>,
 }
 
 #[derive(Clone)]
@@ -79,7 +82,10 @@ pub(crate) struct Studio {
     /// A slider is being dragged, and all of the drag is one edit.
     is_dragging: bool,
     pub language: Language,
-    pub overlay: Option<Overlay>,
+    pub drafts: Drafts,
+    pub dialog: Option<Tool>,
+    /// Text that could not be put on the clipboard.
+    pub to_copy: String,
     /// Why the last edit was refused.
     pub refusal: Option<Problems>,
     /// Why the link in the address bar cannot be opened. While it is set, that link is left alone.
@@ -97,13 +103,19 @@ pub(crate) enum Change {
     Redo,
     Look(Box<dyn FnOnce(&mut Outlook)>),
     Language(Language),
-    Overlay(Option<Overlay>),
+    Draft(Box<dyn FnOnce(&mut Drafts)>),
+    Dialog(Option<Tool>),
+    CopyByHand(String),
     Dismiss,
 }
 
 impl Change {
     pub(crate) fn look(change: impl FnOnce(&mut Outlook) + 'static) -> Self {
         Self::Look(Box::new(change))
+    }
+
+    pub(crate) fn draft(change: impl FnOnce(&mut Drafts) + 'static) -> Self {
+        Self::Draft(Box::new(change))
     }
 }
 
@@ -119,7 +131,9 @@ impl Studio {
             redo: Vec::new(),
             is_dragging: false,
             language,
-            overlay: None,
+            drafts: Drafts { is_expanded: [false; 4], limit: Some(1.0), message: None },
+            dialog: None,
+            to_copy: String::new(),
             refusal: None,
             bad_link: None,
         }
@@ -170,7 +184,7 @@ impl Studio {
             Change::Navigate(Ok((scenario, outlook, arrival))) => {
                 let chapter = self.chapter;
                 self.commit(Work { scenario: Rc::new(scenario), lanes: outlook.lanes.clone() }, arrival, true);
-                (self.outlook, self.chapter, self.bad_link, self.overlay) = (outlook, chapter, None, None);
+                (self.outlook, self.chapter, self.bad_link, self.dialog) = (outlook, chapter, None, None);
             }
             Change::Navigate(Err(problems)) => self.bad_link = Some(problems),
             Change::Undo | Change::Redo => {
@@ -188,7 +202,9 @@ impl Studio {
             }
             Change::Look(change) => change(&mut self.outlook),
             Change::Language(language) => self.language = language,
-            Change::Overlay(overlay) => self.overlay = overlay,
+            Change::Draft(change) => change(&mut self.drafts),
+            Change::Dialog(dialog) => (self.dialog, self.to_copy) = (dialog, String::new()),
+            Change::CopyByHand(text) => (self.dialog, self.to_copy) = (Some(Tool::Copy), text),
             Change::Dismiss => self.refusal = None,
         }
     }

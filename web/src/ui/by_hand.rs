@@ -13,7 +13,7 @@ use brimful_scenario::{
     texts,
 };
 use brimful_sim::{Moment, WorkState};
-use yew::{Callback, Html, UseStateHandle, component, use_state};
+use yew::{Callback, Html};
 
 use super::{Page, share};
 use crate::{
@@ -139,9 +139,9 @@ fn borrowed_slider(
     }
 }
 
-fn queue_buttons(page: &Page, node: &Node, limit: &UseStateHandle<Option<f64>>) -> Html {
-    let (name, index, wanted, setter) =
-        (node.name.clone(), node.index(page.scenario()).unwrap_or(0), **limit, limit.setter());
+fn queue_buttons(page: &Page, node: &Node) -> Html {
+    let (name, index, wanted, owner) =
+        (node.name.clone(), node.index(page.scenario()).unwrap_or(0), page.studio.drafts.limit, page.clone());
     let purge = page.on(move |page| act(page, &|_| Some(Action::Purge(Purge { queue: name.clone() }))));
     let apply = page.on(move |page| {
         let mut policy = Scenario::clone(page.scenario()).tune(index).overriding_policy();
@@ -153,7 +153,7 @@ fn queue_buttons(page: &Page, node: &Node, limit: &UseStateHandle<Option<f64>>) 
         t(NEW_LIMIT),
         (node.role, "max-length"),
         wanted,
-        Callback::from(move |value| setter.set(value)),
+        Callback::from(move |value| owner.send(Change::draft(move |drafts| drafts.limit = value))),
     );
     tag(
         "div",
@@ -169,14 +169,14 @@ fn queue_buttons(page: &Page, node: &Node, limit: &UseStateHandle<Option<f64>>) 
     )
 }
 
-fn composer(page: &Page, message: Message, draft: &UseStateHandle<Option<Message>>) -> Html {
+fn composer(page: &Page, message: Message) -> Html {
     let role = brimful_kit::bridge::Role::Producer;
     let edit = |change: fn(&mut Message, String, Option<f64>)| {
-        let (draft, message) = (draft.setter(), message.clone());
+        let (page, message) = (page.clone(), message.clone());
         Callback::from(move |(words, number)| {
             let mut message = message.clone();
             change(&mut message, words, number);
-            draft.set(Some(message));
+            page.send(Change::draft(|drafts| drafts.message = Some(message)));
         })
     };
     let field =
@@ -200,13 +200,18 @@ fn composer(page: &Page, message: Message, draft: &UseStateHandle<Option<Message
     tag("div", "", parts)
 }
 
-#[component]
-pub(super) fn ByHand(page: &Page) -> Html {
-    let (limit, draft) = (use_state(|| Some(1.0)), use_state(|| None::<Message>));
+pub(super) fn by_hand(page: &Page) -> Html {
     let (panel, scenario) = (&page.panel, page.scenario());
     let producer = panel.producer.as_ref().and_then(|node| node.index(scenario));
     let next = hands::next_message(scenario, producer, panel.queue.as_ref().map_or("", |queue| &queue.name));
-    let drafted = draft.as_ref().filter(|draft| draft.exchange == next.exchange).unwrap_or(&next).clone();
+    let drafted = page
+        .studio
+        .drafts
+        .message
+        .as_ref()
+        .filter(|draft| draft.exchange == next.exchange)
+        .unwrap_or(&next)
+        .clone();
     let publish = page.on(move |page| act(page, &|_| Some(hands::publish(next.clone()))));
     let stall = panel
         .consumer
@@ -216,8 +221,8 @@ pub(super) fn ByHand(page: &Page) -> Html {
         tag("summary", "", [text(t(BY_HAND))]),
         tag("p", "hint", [text(t(RECORDED))]),
         panel.consumer.as_ref().map(|node| consumer_buttons(page, node)).unwrap_or_default(),
-        panel.queue.as_ref().map(|node| queue_buttons(page, node, &limit)).unwrap_or_default(),
-        composer(page, drafted, &draft),
+        panel.queue.as_ref().map(|node| queue_buttons(page, node)).unwrap_or_default(),
+        composer(page, drafted),
     ];
     tag(
         "section",

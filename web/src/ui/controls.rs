@@ -8,8 +8,7 @@ use brimful_kit::{
     language::{say, t},
     slider::{Slide, slider},
     widgets::{
-        CLOSE, button, button_with, element, flag, press, problems, segmented, select, tag, text, text_field,
-        toggle,
+        CLOSE, button, button_with, element, flag, problems, segmented, select, tag, text, text_field, toggle,
     },
 };
 use brimful_scenario::{
@@ -19,9 +18,9 @@ use brimful_scenario::{
     words::{Phrase, Text},
 };
 use serde_json::Value;
-use yew::{Callback, Html, component, html, use_state};
+use yew::{Callback, Html, html};
 
-use super::{Page, by_hand::ByHand};
+use super::{Page, by_hand::by_hand};
 use crate::{
     state::{
         knobs::{self, ARGUMENT, Control, Knob, POLICY},
@@ -159,7 +158,10 @@ fn name(page: &Page, node: &Node) -> Html {
     )
 }
 
-fn section(page: &Page, node: &Node, is_open: bool, toggle_more: brimful_kit::widgets::Press) -> Html {
+fn section(page: &Page, node: &Node) -> Html {
+    let role = node.role as usize;
+    let is_open = page.studio.drafts.is_expanded[role];
+    let toggle_more = page.on(move |page| page.send(Change::draft(move |drafts| drafts.is_expanded[role] ^= true)));
     let knobs = knobs::read(page.scenario(), &page.cast.plan.broker, node);
     let has_more = knobs.iter().any(|(knob, _)| !knob.is_main);
     let more_label = say(&MORE_FOR.with([&node.name]));
@@ -199,18 +201,7 @@ fn section(page: &Page, node: &Node, is_open: bool, toggle_more: brimful_kit::wi
     )
 }
 
-#[component]
-pub(super) fn Controls(page: &Page) -> Html {
-    let open = use_state(|| [false; 4]);
-    let section = |node: &Node| {
-        let (open, role) = (open.clone(), node.role as usize);
-        section(
-            page,
-            node,
-            open[role],
-            press(move || open.set(std::array::from_fn(|index| open[index] != (index == role)))),
-        )
-    };
+pub(super) fn controls(page: &Page) -> Html {
     let refusal = page.studio.refusal.as_ref().map(|refusal| {
         tag(
             "div",
@@ -219,6 +210,6 @@ pub(super) fn Controls(page: &Page) -> Html {
         )
     });
     // Each role keeps its own place, so that a control keeps the focus when another section comes or goes.
-    let sections = page.panel.nodes().map(|node| node.as_ref().map(section).unwrap_or_default());
-    [refusal.unwrap_or_default()].into_iter().chain(sections).chain([html!(<ByHand ..page.clone() />)]).collect()
+    let sections = page.panel.nodes().map(|node| node.as_ref().map(|node| section(page, node)).unwrap_or_default());
+    [refusal.unwrap_or_default()].into_iter().chain(sections).chain([by_hand(page)]).collect()
 }

@@ -5,7 +5,7 @@ use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use yew::{DragEvent, UseReducerDispatcher};
 
-use crate::state::studio::{Change, Overlay, Studio};
+use crate::state::studio::{Change, Studio};
 
 /// Left to itself, a browser would leave the page for the file.
 pub(super) fn listen(dispatcher: &UseReducerDispatcher<Studio>) -> [EventListener; 3] {
@@ -20,7 +20,7 @@ pub(super) fn listen(dispatcher: &UseReducerDispatcher<Studio>) -> [EventListene
                 if data.is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
                     event.prevent_default();
                     if kind == "dragenter" {
-                        dispatcher.dispatch(Change::Overlay(Some(Overlay::Tool(Tool::Import))));
+                        dispatcher.dispatch(Change::Dialog(Some(Tool::Import)));
                     }
                 }
             },

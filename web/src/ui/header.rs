@@ -9,7 +9,7 @@ use brimful_scenario::{Scenario, builtin::EXAMPLES, texts, words::Language};
 use yew::{Callback, Html};
 
 use super::{Page, share, theme};
-use crate::state::studio::{Arrival, Change, Overlay};
+use crate::state::studio::{Arrival, Change};
 
 texts! {
     PRESET = "Preset", "预设场景";
@@ -26,7 +26,7 @@ texts! {
     IMPORT = "Import", "导入";
     EXPORT = "Export", "导出";
     THEME = "Switch between light and dark", "切换浅色与深色";
-    pub(super) HELP = "Help", "帮助";
+    HELP = "Help", "帮助";
     EMBED = "Copy embed code", "复制嵌入代码";
     PICTURE = "Save the stage as PNG", "将舞台保存为 PNG";
     COPY_LINK = "Copy link", "复制链接";
@@ -65,7 +65,7 @@ pub(super) fn header(page: &Page) -> Html {
         button_with("tab", &[("aria-current", flag(page.view() == view))], text(t(name)), show)
     };
     let tabs = View::ALL.iter().zip([WATCH, COMPARE, LEARN, SIZE, EDIT]).map(tab).collect();
-    let show = |overlay: Overlay| page.on(move |page| page.send(Change::Overlay(Some(overlay.clone()))));
+    let show = |tool| page.on(move |page| page.send(Change::Dialog(Some(tool))));
     let (other, other_name) = if studio.language == Language::English {
         (Language::Chinese, "中文")
     } else {
@@ -89,12 +89,12 @@ pub(super) fn header(page: &Page) -> Html {
         icon_button("M5 4L1.5 8L5 12M11 4l3.5 4L11 12M9 3L7 13", t(EMBED), page.on(share::copy_embed_code)),
         icon_button("M2 3h12v10H2zM2 11l4-4l3 3l2-1.5l3 2.5", t(PICTURE), press(share::save_picture)),
         icon_button("M13.5 9.5A6 6 0 116.5 2.5a4.8 4.8 0 007 7z", t(THEME), press(theme::toggle)),
-        icon_button("M5.2 5.5a2.8 2.8 0 114.3 2.4C8.5 8.5 8 9 8 10.2M8 13.2v.1", t(HELP), show(Overlay::Help)),
+        icon_button("M5.2 5.5a2.8 2.8 0 114.3 2.4C8.5 8.5 8 9 8 10.2M8 13.2v.1", t(HELP), show(Tool::Help)),
     ];
     let actions = [
         tag("div", "icons", icons),
-        button("", t(IMPORT), show(Overlay::Tool(Tool::Import))),
-        button("", t(EXPORT), show(Overlay::Tool(Tool::Export))),
+        button("", t(IMPORT), show(Tool::Import)),
+        button("", t(EXPORT), show(Tool::Export)),
         button_with("", &[("lang", other.tag())], text(other_name), switch),
         button("primary", t(COPY_LINK), page.on(share::copy_link)),
     ];

@@ -1,6 +1,6 @@
 //! Keyboard shortcuts. They never take a key that the focused control uses.
 
-use brimful_kit::browser::window;
+use brimful_kit::{bridge::Tool, browser::window};
 use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
@@ -9,7 +9,7 @@ use yew::UseReducerDispatcher;
 use crate::{
     deck,
     run::beat::Position,
-    state::studio::{Change, Overlay, Studio},
+    state::studio::{Change, Studio},
 };
 
 const TYPING: &str = "input[type=text], input[type=search], input[type=number], textarea, select, dialog";
@@ -35,7 +35,7 @@ pub(super) fn listen(dispatcher: UseReducerDispatcher<Studio>) -> EventListener 
                 }
                 ("y", true) => dispatcher.dispatch(Change::Redo),
                 (_, true) => return,
-                ("?", _) => dispatcher.dispatch(Change::Overlay(Some(Overlay::Help))),
+                ("?", _) => dispatcher.dispatch(Change::Dialog(Some(Tool::Help))),
                 ("Escape", _) => {
                     dispatcher.dispatch(Change::look(|outlook| (outlook.node, outlook.message) = (None, None)))
                 }

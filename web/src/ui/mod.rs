@@ -7,7 +7,6 @@ mod controls;
 mod dropping;
 mod explain;
 mod header;
-mod help;
 mod keys;
 mod lanes;
 mod live;
@@ -154,8 +153,7 @@ pub(crate) fn App() -> Html {
         );
     }
     let is_embedded = studio.outlook.is_embedded;
-    let side =
-        || vec![tools::host("tools-side"), lanes::editor(&page), html!(<controls::Controls ..page.clone() />)];
+    let side = || vec![tools::host("tools-side"), lanes::editor(&page), controls::controls(&page)];
     let main = vec![
         tools::host("tools-lesson"),
         html!(<live::Live ..page.clone() />),
@@ -166,12 +164,6 @@ pub(crate) fn App() -> Html {
         },
     ];
     let header = if is_embedded { share::embedded_header(&page) } else { header::header(&page) };
-    let parts = vec![
-        header,
-        element("main", "", &[], main),
-        tools::host("tools-root"),
-        help::overlay(&page),
-        share::toast_host(),
-    ];
+    let parts = vec![header, element("main", "", &[], main), tools::host("tools-root"), share::toast_host()];
     element("div", "page", &[("data-view", if is_embedded { "embed" } else { page.view().name() })], parts)
 }

@@ -23,7 +23,7 @@ use crate::{
     },
     state::{
         address,
-        studio::{Change, Outlook, Overlay},
+        studio::{Change, Outlook},
     },
 };
 
@@ -63,11 +63,8 @@ fn link_here(page: &Page, outlook: &Outlook) -> Option<String> {
 
 fn copy(page: &Page, text: Option<String>, done: Phrase) {
     let Some(text) = text else { return toast(address_bar::TOO_LARGE.into()) };
-    let (page, by_hand) = (page.clone(), Overlay::Copy(text.clone()));
-    browser::copy(
-        &text,
-        Box::new(move |is_copied| if is_copied { toast(done) } else { page.send(Change::Overlay(Some(by_hand))) }),
-    );
+    let (page, by_hand) = (page.clone(), Change::CopyByHand(text.clone()));
+    browser::copy(&text, Box::new(move |is_copied| if is_copied { toast(done) } else { page.send(by_hand) }));
 }
 
 pub(super) fn copy_link(page: &Page) {

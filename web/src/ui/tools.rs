@@ -17,7 +17,7 @@ use super::{Page, share};
 use crate::{
     deck,
     run::beat::Position,
-    state::studio::{Arrival, Change, Overlay},
+    state::studio::{Arrival, Change},
 };
 
 texts! {
@@ -61,14 +61,14 @@ fn load(loader: Function) {
 
 pub(super) fn follow(page: &Page) {
     let (studio, outlook) = (&page.studio, &page.studio.outlook);
-    let tool = if let Some(Overlay::Tool(tool)) = studio.overlay { Some(tool) } else { None };
-    let is_wanted = tool.is_some() || !matches!(outlook.view, View::Watch | View::Compare);
+    let is_wanted = studio.dialog.is_some() || !matches!(outlook.view, View::Watch | View::Compare);
     let (clock, has_ended) =
         if is_wanted { deck::read(|deck| (deck.player.clock, deck.player.has_ended())) } else { (0, false) };
     let context = Context {
         language: studio.language,
         view: outlook.view,
-        tool,
+        tool: studio.dialog,
+        to_copy: studio.to_copy.clone(),
         selected: outlook.node.clone(),
         queue: page.panel.queue.as_ref().map(|queue| queue.name.clone()),
         focus: outlook.focus.clone(),
@@ -109,7 +109,7 @@ fn obey(request: &str) {
         Request::Play => return deck::change(&|deck| deck.restart()),
         Request::Seek(at) => return deck::change(&|deck| deck.go(Position::after(Moment::after(at)))),
         Request::Show(view) => Change::look(move |outlook| outlook.view = view),
-        Request::ShowTool(tool) => Change::Overlay(tool.map(Overlay::Tool)),
+        Request::ShowTool(tool) => Change::Dialog(tool),
         Request::Select(node) => Change::look(|outlook| outlook.node = node),
         Request::Focus(queue) => Change::look(|outlook| outlook.focus = queue),
         Request::Lesson(id) => Change::look(|outlook| outlook.lesson = id),

@@ -2,8 +2,10 @@
 
 mod answers;
 pub mod api;
+mod dialog;
 mod edit;
 mod files;
+mod help;
 mod jobs;
 mod learn;
 mod size;
@@ -76,7 +78,7 @@ fn Tools(page: &Page) -> Html {
         View::Edit => html!(<edit::Edit ..page.timeless() />),
         View::Watch | View::Compare => Html::default(),
     };
-    html!(<>{view}<transfer::Transfer ..page.timeless() /></>)
+    html!(<>{view}{dialog::dialog(&page.timeless())}</>)
 }
 
 #[derive(Default)]

@@ -111,8 +111,8 @@ fn plots(sweep: &Sweep, best: Option<u64>, hover: Option<f64>, pointed: Callback
     let (points, knob) = (sweep.points(), sweep.target().knob);
     let (low, high) = (sweep.values().next().unwrap_or(0) as f64, sweep.values().last().unwrap_or(1) as f64);
     // Logarithmic where the range is wide.
-    let (there, back): (fn(f64) -> f64, fn(f64) -> f64) =
-        if high > 40.0 * (low + 1.0) { (f64::ln_1p, f64::exp_m1) } else { (|it| it, |it| it) };
+    let [there, back]: [fn(f64) -> f64; 2] =
+        if high > 40.0 * (low + 1.0) { [f64::ln_1p, f64::exp_m1] } else { [|it| it, |it| it] };
     let span = (there(high) - there(low)).max(1e-9);
     let x = |point: &Point| (there(point.value as f64) - there(low)) / span;
     let nearest = |to: f64| points.iter().min_by(|a, b| (x(a) - to).abs().total_cmp(&(x(b) - to).abs()));

@@ -42,7 +42,7 @@ pub(super) fn work(job: &Value) -> Value {
 }
 
 #[component]
-pub(super) fn Export(page: &Page) -> Html {
+pub(crate) fn Export(page: &Page) -> Html {
     let (format, vhost, as_policies) =
         (use_state(|| 0), use_state(|| Options::default().vhost), use_state(|| false));
     let copied = use_state(|| None::<(String, bool)>);

@@ -93,7 +93,7 @@ fn apply(page: &Page, answer: &Value) {
 }
 
 #[component]
-pub(super) fn Import(page: &Page) -> Html {
+pub(crate) fn Import(page: &Page) -> Html {
     let input = use_state(Input::default);
     let subject = input
         .text

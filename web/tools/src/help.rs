@@ -1,14 +1,11 @@
-//! The dialogs of the first screen: help, and text to copy by hand.
+//! The keys, how to read the stage, and what the model leaves out.
 
 use brimful_kit::{
     language::t,
-    widgets::{Dialog, element, tag, text},
+    widgets::{element, tag, text},
 };
 use brimful_scenario::texts;
-use yew::{Callback, Html, html};
-
-use super::{Page, header::HELP};
-use crate::state::studio::{Change, Overlay};
+use yew::Html;
 
 texts! {
     KEYS = "Keys", "快捷键";
@@ -29,11 +26,9 @@ texts! {
         "模型以 RabbitMQ 4.2.5 为准，不包含流（stream）、插件交换器、事务、集群、流控、网络延迟、x-expires、消费者超时以及至少一次的死信投递。场景涉及其中某项时，舞台下方会出现提示。";
     PRIVATE = "Nothing that you enter leaves this browser. A link holds the whole scenario after its #, which is never sent to a server.",
         "你输入的任何内容都不会离开浏览器。链接把整个场景保存在 # 之后，这部分不会发送给服务器。";
-    COPY = "Copy this by hand", "请手动复制";
-    NO_CLIPBOARD = "This browser does not let the page use the clipboard.", "浏览器不允许此页面使用剪贴板。";
 }
 
-fn help() -> Html {
+pub(crate) fn help() -> Html {
     let keys = [
         (t(SPACE), PLAY),
         ("← →", STEP),
@@ -49,17 +44,4 @@ fn help() -> Html {
     let prose = [("h3", STAGE), ("p", TOKENS), ("p", PAN), ("h3", LEFT_OUT), ("p", OMISSIONS), ("p", PRIVATE)];
     let prose = prose.iter().map(|(name, words)| tag(name, "", [text(t(*words))]));
     [tag("h3", "", [text(t(KEYS))]), element("dl", "", &[], keys.collect())].into_iter().chain(prose).collect()
-}
-
-pub(super) fn overlay(page: &Page) -> Html {
-    let (title, content) = match &page.studio.overlay {
-        Some(Overlay::Help) => (HELP, help()),
-        Some(Overlay::Copy(copy)) => {
-            let field = html!(<textarea readonly=true rows="6" aria-label={t(COPY)} value={copy.clone()} />);
-            (COPY, tag("div", "", [tag("p", "", [text(t(NO_CLIPBOARD))]), field]))
-        }
-        _ => return Html::default(),
-    };
-    let page = page.clone();
-    html!(<Dialog title={t(title)} closed={Callback::from(move |()| page.send(Change::Overlay(None)))}>{content}</Dialog>)
 }
