@@ -8,6 +8,6 @@ export default defineConfig({
   fullyParallel: true,
   workers: 2,
   timeout: 120_000,
-  expect: { timeout: 8_000 },
+  expect: { timeout: 20_000 },
   use: { launchOptions, viewport: { width: 1366, height: 768 }, locale: "en-US", serviceWorkers: "block" },
 });

@@ -12,6 +12,10 @@ mv assets/service-worker.js .
 cat "$root"/web/styles/*.css >assets/page.css
 cat "$root"/web/tools/styles/*.css >assets/tools.css
 
+# Each half of the page has a Yew of its own. Marking elements under the same names, they would take each other's events.
+grep -q '\.__yew_' assets/brimful-tools.js
+perl -pi -e 's{\.__yew_}{.__tools_yew_}g' assets/brimful-tools.js
+
 # Comments, indents and the hashes in imports' names would cost the first screen 5 kB. A number as long as the hash
 # takes its place, which keeps the wasm valid.
 perl -0777 -pi -e 's{^\s*/\*.*?\*/\n|^\s*//.*?\n}{}gms; s{^\s+}{}gm' assets/{boot.js,brimful-web.js,page.css}

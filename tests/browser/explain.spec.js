@@ -91,7 +91,7 @@ test("a lesson asks for a prediction, explains after the run, and ticks its goal
   await toEnd(page);
   await expect(page.locator(".explanation")).toContainText(/^(Right|Not quite)\./);
   await expect(page.locator(".goal-state")).toContainText("Not met");
-  await slider(page, "max-length").fill("7");
+  await slider(page, "max-length").fill("1");
   await expect(page.locator(".goal-state")).toContainText("Goal met");
   await button(page, "← All lessons").click();
   await expect(page.locator(".lesson").getByRole("img", { name: "done" })).toHaveCount(1);

@@ -124,7 +124,8 @@ test("after one visit all of it works offline, and a new release replaces the ca
       writeFileSync(file, readFileSync(file, "utf8").replaceAll(assets, "assets-2"));
     }
     await page.reload();
-    await expect.poll(() => hasCached("assets-2")).toBe(true);
+    // The browser looks for a new service worker when it sees fit.
+    await expect.poll(() => hasCached("assets-2"), { timeout: 70_000 }).toBe(true);
 
     site.close();
     await page.reload();

@@ -130,6 +130,8 @@ test("Export writes each format, and offers the policy form", async ({ page }) =
   await page.getByRole("combobox", { name: "Format" }).selectOption("python");
   await expect(output).toHaveValue(/import pika/);
   expect(await saved(page, () => button(page, "Download").click())).toBe(await output.inputValue());
+  // No event in one half of the page reached a control of the other.
+  await expect(button(page, "Undo")).toBeDisabled();
 });
 
 test("Size charts the run, recommends a limit, and one click applies it", async ({ page }) => {
@@ -137,6 +139,7 @@ test("Size charts the run, recommends a limit, and one click applies it", async 
   await page.getByLabel("Preset").selectOption({ label: "A Monday burst at production rates" });
   await button(page, "Size").click();
   await expect(page.locator(".charts .plot").nth(3)).toContainText("dropped");
+  await expect(page.locator(".charts .x-axis").first()).toContainText("45 s");
   await page.getByRole("img", { name: "Messages", exact: true }).click();
   await expect(page.locator(".time")).toHaveText(/^2\d\.\d s of 45/);
   expect(await saved(page, () => page.locator(".charts").getByRole("button", { name: "Download CSV" }).click())).toMatch(/^from_/);

@@ -100,7 +100,7 @@ pub(crate) fn change(change: &dyn Fn(&mut Deck)) {
 }
 
 pub(crate) fn set_listener(listener: Callback<()>) {
-    DECK.with_borrow_mut(|deck| deck.listener = listener);
+    change(&|deck| deck.listener = listener.clone());
 }
 
 pub(crate) fn start_frames() {

@@ -11,7 +11,8 @@ pub(super) const SOURCES: usize = 0;
 const FIRST_EXCHANGES: usize = 1;
 pub(super) const QUEUES: usize = 4;
 pub(super) const GROUPS: usize = 5;
-pub(super) const COLUMNS: usize = 6;
+const MARGIN: usize = 6;
+pub(super) const COLUMNS: usize = 7;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cell {
@@ -44,8 +45,12 @@ pub(super) fn arrange(cast: &Cast, wanted: Vec<bool>) -> Vec<Cell> {
         }
     }
     let rows = grid.fresh_row();
-    let (column, row) =
-        if (1..rows).contains(&grid.free[SOURCES]) { (SOURCES, grid.free[SOURCES]) } else { (QUEUES, rows) };
+    // A row of its own would shrink a picture that is already tall.
+    let (column, row) = match grid.free[SOURCES] {
+        free if (1..rows).contains(&free) => (SOURCES, free),
+        _ if rows == 2 => (MARGIN, 1),
+        _ => (QUEUES, rows),
+    };
     grid.cells.push(Cell { place: Place::Tray, column, row });
     grid.cells
 }

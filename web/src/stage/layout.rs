@@ -22,6 +22,8 @@ pub(crate) struct Station {
     pub card: Rect,
     /// A dead-letter wire comes in at the top.
     pub has_label_below: bool,
+    /// The flow runs downwards, which leaves no room beside the card.
+    pub is_hemmed_in: bool,
     pub(super) column: usize,
     pub(super) row: usize,
 }
@@ -122,7 +124,15 @@ impl Layout {
                 right: card_width / 2.0,
                 bottom: shape.bottom + below,
             };
-            Station { place: cell.place, shape, card, has_label_below, column: cell.column, row: cell.row }
+            Station {
+                place: cell.place,
+                shape,
+                card,
+                has_label_below,
+                is_hemmed_in: is_vertical,
+                column: cell.column,
+                row: cell.row,
+            }
         };
         let mut stations: Vec<_> = cells.iter().zip(is_entered_from_above).map(at_origin).collect();
         let tracks = spread(&mut stations, is_vertical);

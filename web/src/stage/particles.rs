@@ -57,7 +57,7 @@ impl Particles {
         if drawn > MOST_IN_FLIGHT * 1.15 || (traffic.stride > 1 && drawn < MOST_IN_FLIGHT * 0.8) {
             traffic.stride = (in_flight / MOST_IN_FLIGHT) as u64 + 1;
         }
-        let spread = (4.0 + drawn.sqrt() / 3.0).min(26.0);
+        let spread = (4.0 + drawn.sqrt() * 0.8).min(34.0);
         for step in traffic.moves.drain(..) {
             let key = (step.from, step.to, step.tone);
             let offset = Point { x: (self.random() - 0.5) * spread, y: (self.random() - 0.5) * spread };

@@ -79,13 +79,17 @@ impl Slots {
     }
 
     /// Those over the limit stand outside the tube's tail, ever closer together.
-    fn seat(&self, index: usize, tube: Rect) -> Point {
-        let over = (index as u64 + 1).saturating_sub(self.marked);
-        if tube.left + TUBE_PADDING < self.head.x - self.pitch * index as f64 && (over == 0 || self.marked == 0) {
-            self.head.shifted(-self.pitch * index as f64, 0.0)
+    fn seat(&self, index: usize, station: &Station, token: Option<Token>) -> Seat {
+        let (tube, over) = (station.shape, (index as u64 + 1).saturating_sub(self.marked));
+        let in_line = self.head.shifted(-self.pitch * index as f64, 0.0);
+        let (at, radius) = if tube.left + TUBE_PADDING < in_line.x && (over == 0 || self.marked == 0) {
+            (in_line, self.radius)
+        } else if station.is_hemmed_in {
+            (point(station.card.left + 4.0, self.head.y + 9.0 * (over as f64 - 1.0)), self.radius.min(13.0))
         } else {
-            point(tube.left - self.radius * (0.5 + 0.6 * over as f64), self.head.y)
-        }
+            (point(tube.left - self.radius * (0.5 + 0.6 * over as f64), self.head.y), self.radius)
+        };
+        Seat { at, radius, token }
     }
 }
 
@@ -168,11 +172,7 @@ pub(crate) fn seats(lane: &Lane, station: &Station, seats: &mut Vec<Seat>) {
                 life: message.deadline().map(|end| (message.entered(), end)),
                 ..Token::of(message)
             };
-            let seat = |index| Seat {
-                at: slots.seat(index, shape),
-                radius: slots.radius,
-                token: ready.get(index).map(token),
-            };
+            let seat = |index| slots.seat(index, station, ready.get(index).map(token));
             seats.extend((0..ready.len().max(slots.marked as usize)).map(seat));
         }
         Place::Group(group) => {

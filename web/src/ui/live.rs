@@ -1,7 +1,7 @@
 //! The part of the page that follows the run.
 
 use brimful_kit::{bridge::View, widgets::tag};
-use yew::{Callback, Html, component, use_effect, use_force_update};
+use yew::{Callback, Html, component, use_effect, use_effect_with, use_force_update};
 
 use super::{Page, address_bar, explain, outcomes, stage, table, tools, transport};
 use crate::deck;
@@ -9,8 +9,8 @@ use crate::deck;
 #[component]
 pub(super) fn Live(page: &Page) -> Html {
     let (render, followed) = (use_force_update(), page.clone());
+    use_effect_with((), |()| deck::set_listener(Callback::from(move |()| render.force_update())));
     use_effect(move || {
-        deck::set_listener(Callback::from(move |()| render.force_update()));
         address_bar::follow(&followed.studio, deck::read(|deck| deck.is_pinned.then(|| deck.player.position())));
         tools::follow(&followed);
     });

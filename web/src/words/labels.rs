@@ -42,6 +42,7 @@ texts! {
     AUTO_ACK = "auto-ack", "自动确认";
     NOT_CONSUMING = "{0} unacked · not consuming", "未确认 {0} · 未在消费";
     ACKED = "✓ {0} acked", "✓ 已确认 {0}";
+    OUTSIDE = "unacked: outside the limit", "未确认：不计入上限";
     WORKING = "working", "处理中";
     LEFT = "{0} left", "剩余 {0}";
     IDLE = "idle", "空闲";
@@ -93,6 +94,9 @@ pub(crate) fn label(lane: &Lane, place: Place) -> Label {
         Place::Group(index) => {
             let group = &cast.groups[index];
             footer[0] = counted(ACKED, ledger.done[index].count).unwrap_or_default();
+            if footer[0].is_empty() && group.ids.clone().any(|id| ledger.held[id as usize] > 0) {
+                footer[1] = t(OUTSIDE).into();
+            }
             let title = if group.ids.len() == 1 {
                 group.name.clone()
             } else {

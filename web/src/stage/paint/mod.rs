@@ -50,7 +50,7 @@ pub(crate) fn paint(pen: &Pen, scene: &Scene, density: f64) {
     if camera.scale >= LEGIBLE_SCALE {
         wires.iter().for_each(|it| wire_label(pen, scene, it));
     }
-    let speck = if screen.particles.count() > 1500 { 2.5 } else { 4.5 };
+    let speck = if screen.particles.count() > 300 { 2.2 } else { 4.5 };
     for (tone, specks) in screen.particles.specks() {
         pen.fill_with(tone.into());
         specks.for_each(|at| context.fill_rect(at.x - speck / 2.0, at.y - speck / 2.0, speck, speck));

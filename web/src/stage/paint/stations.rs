@@ -73,12 +73,8 @@ fn source(pen: &Pen, scene: &Scene, station: &Station, source: usize, label: &La
         let (next, radius) =
             (MessageId { origin: source as u32, number: sent + 1 }, (shape.height() / 2.0 - 7.0).min(20.0));
         pen.circle(shape.centre(), radius).fill(Ink::Tube);
-        pen.text(
-            &token_text(&lane.cast.body(next)),
-            shape.centre(),
-            Style::bold(radius * 0.9, Ink::Live),
-            radius * 1.7,
-        );
+        let number = if sent < 999 { token_text(&lane.cast.body(next)) } else { "…".into() };
+        pen.text(&number, shape.centre(), Style::bold(radius * 0.9, Ink::Live), radius * 1.7);
     }
     let lines: Vec<_> =
         label.footer.iter().zip([Ink::Done, Ink::Lost]).filter(|(text, _)| !text.is_empty()).collect();
@@ -130,7 +126,7 @@ fn queue(pen: &Pen, scene: &Scene, station: &Station, id: QueueId, label: &Label
             .stroke(if is_full { Ink::Dead } else { Ink::Text }, if is_full { 3.0 } else { OUTLINE });
     }
     if settings.kind == QueueKind::Quorum {
-        pen.rect(tube.grown(4.5), radius + 4.5).stroke(Ink::Wire, 1.5);
+        pen.rect(tube.grown(-4.5), radius - 4.5).stroke(Ink::Wire, 1.5);
     }
 
     // Across, the footer ends before the line on which messages drop out.
@@ -139,7 +135,8 @@ fn queue(pen: &Pen, scene: &Scene, station: &Station, id: QueueId, label: &Label
     let (align, x) = if is_vertical { ("center", tube.centre().x) } else { ("right", right) };
     let room = if is_vertical { station.card.width() } else { right - station.card.left + 70.0 };
     let bytes_bit = books.limit_hit == Some(Limit::Bytes);
-    let mut y = tube.bottom + 14.0;
+    // The time left on each message hangs below the tube.
+    let mut y = tube.bottom + if settings.message_ttl.is_some() && !is_vertical { 17.0 } else { 14.0 };
     if let Some(level) = of_bytes {
         let gauge = Rect {
             left: tube.left + 18.0,
@@ -157,13 +154,11 @@ fn queue(pen: &Pen, scene: &Scene, station: &Station, id: QueueId, label: &Label
     }
     if let Some((_, note)) = scene.annotation.as_ref().filter(|(queue, _)| *queue == id && y < station.card.bottom)
     {
-        let note = if is_vertical { note.split(" · ").next().unwrap_or(note) } else { note };
-        pen.text(
-            note,
-            point(x, y + if is_vertical { 0.0 } else { 3.0 }),
-            Style::bold(14.0, Ink::Dead).aligned(align),
-            room + if is_vertical { 0.0 } else { 40.0 },
-        );
+        let styles = [Style::bold(14.0, Ink::Dead), Style::plain(13.0, Ink::Soft)];
+        let lines = [y, y + 17.0].into_iter().filter(|y| *y < station.card.bottom);
+        for ((part, style), y) in note.split(" · ").zip(styles).zip(lines) {
+            pen.text(part, point(x, y), style.aligned(align), room);
+        }
     }
 }
 
@@ -179,11 +174,13 @@ fn group(pen: &Pen, scene: &Scene, station: &Station, index: usize, label: &Labe
     let (shape, lane) = (station.shape, scene.lane);
     pen.rect(shape, 14.0).fill(Ink::Paper).stroke(Ink::Text, OUTLINE);
     let room = if lane.cursor.ledger().done[index].count < 100 { ACKED_WIDTH - 2.0 } else { shape.width() };
+    let footer = point(shape.left, shape.bottom + 17.0);
+    pen.text(&label.footer[0], footer, Style::bold(14.0, Ink::Done).aligned("left"), room);
     pen.text(
-        &label.footer[0],
-        point(shape.left, shape.bottom + 17.0),
-        Style::bold(14.0, Ink::Done).aligned("left"),
-        room,
+        &label.footer[1],
+        footer.shifted(shape.width() / 2.0, 0.0),
+        Style::plain(13.0, Ink::Soft),
+        shape.width(),
     );
     let desks = desks(lane, index, shape);
     for desk in &desks {

@@ -18,7 +18,7 @@ use crate::{
 pub(crate) fn token_text(body: &str) -> String {
     let digits = body.len() - body.trim_end_matches(|last: char| last.is_ascii_digit()).len();
     if digits > 0 && body.chars().count() > 3 {
-        body[body.len() - digits.min(4)..].into()
+        body[body.len() - digits.min(3)..].into()
     } else {
         body.chars().take(3).collect()
     }

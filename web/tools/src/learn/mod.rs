@@ -2,7 +2,7 @@
 
 use brimful_kit::{
     bridge::Request,
-    browser::Store,
+    browser::{Store, document},
     language::{language, say, t},
     widgets::{button, button_with, element, flag, tag, text},
 };
@@ -125,6 +125,10 @@ fn Taking(TakingProps { page, all, index }: &TakingProps) -> Html {
             if let Some(mut scenario) = scenario.clone() {
                 scenario.title.clone_from(&page.scenario.title);
                 page.ask.emit(Request::Run(scenario.into()));
+                // On a phone the stage is below the lesson.
+                if let Ok(Some(stage)) = document().query_selector(".stages") {
+                    stage.scroll_into_view();
+                }
             }
         })
     };

@@ -120,10 +120,10 @@ pub(super) fn Charts(page: &Page) -> Html {
     let end_ms = rows.last().map_or(1000.0, |row| row.to_ms).max(1e-6);
     let marker = hover.unwrap_or(page.context.clock as f64 / 1e6 / end_ms).min(1.0);
     let read = rows.iter().find(|row| row.to_ms > marker * end_ms).or(rows.last());
-    let (ask, hovered) = (page.ask.clone(), hover.setter());
+    let (ask, hovered, has_rows) = (page.ask.clone(), hover.setter(), !rows.is_empty());
     let pointed = Callback::from(move |pointed: Option<(f64, bool)>| {
         hovered.set(pointed.map(|(x, _)| x));
-        if let Some((x, true)) = pointed {
+        if let Some((x, true)) = pointed.filter(|_| has_rows) {
             ask.emit(Request::Seek((x * end_ms * 1e6) as u64));
         }
     });
