@@ -12,6 +12,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut report = Report::begin(scenario.compile().expect("what was read compiles"), Detail::Summary);
     report.advance(ACTIONS);
     for it in &report.simulation().totals().queues {
-        assert_eq!(it.offered, it.acked + it.dead_lettered + it.refused + it.lost + it.purged + it.ready + it.unacked);
+        assert_eq!(
+            it.offered,
+            it.acked + it.dead_lettered + it.refused + it.lost + it.purged + it.ready + it.unacked
+        );
     }
 });

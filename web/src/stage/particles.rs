@@ -60,7 +60,9 @@ impl Particles {
         let spread = (4.0 + drawn.sqrt() * 0.8).min(34.0);
         for step in traffic.moves.drain(..) {
             let key = (step.from, step.to, step.tone);
-            let offset = Point { x: (self.random() - 0.5) * spread, y: (self.random() - 0.5) * spread };
+            // Along the flow, a speck that strayed far would cover a label.
+            let offset = Point { x: (self.random() - 0.5) * spread.min(12.0), y: (self.random() - 0.5) * spread }
+                .transposed_if(layout.is_vertical);
             let speck = Speck { born: self.time - self.random() * seconds, offset };
             if let Some(track) = self.tracks.iter_mut().find(|track| track.key == key) {
                 track.specks.push_back(speck);

@@ -94,7 +94,11 @@ pub(crate) fn label(lane: &Lane, place: Place) -> Label {
         Place::Group(index) => {
             let group = &cast.groups[index];
             footer[0] = counted(ACKED, ledger.done[index].count).unwrap_or_default();
-            if footer[0].is_empty() && group.ids.clone().any(|id| ledger.held[id as usize] > 0) {
+            let holds_from_limited = |id: u32| {
+                let is_limited = |queue| cast.plan.broker.settings(queue).max_length.is_some();
+                ledger.held[id as usize] > 0 && terms(lane, ConsumerId(id)).is_some_and(|it| is_limited(it.queue))
+            };
+            if footer[0].is_empty() && group.ids.clone().any(holds_from_limited) {
                 footer[1] = t(OUTSIDE).into();
             }
             let title = if group.ids.len() == 1 {
