@@ -52,7 +52,7 @@ impl Report {
     #[doc(hidden)]
     pub fn advance(&mut self, actions: u64) -> bool {
         let Some(lists) = &mut self.lists else {
-            return self.simulation.advance(Moment::END, actions, None) == actions;
+            return self.simulation.hasten(actions) == actions;
         };
         for _ in 0..actions {
             if self.simulation.advance(Moment::END, 1, Some(lists)) == 0 {

@@ -11,7 +11,7 @@ use brimful_core::{Broker, Command, ConsumerId, Failure, MILLISECOND, Nanos, Que
 
 use self::{
     producers::Sender,
-    tap::{Books, Tap},
+    tap::{Audience, Books, Nobody, Tap},
     workers::Worker,
 };
 pub use self::{steps::Skipped, workers::WorkState};
@@ -43,9 +43,6 @@ enum Floor {
     Burst { producer: u32, left: u64 },
     Resends { producer: u32, left: usize },
 }
-
-/// An observer that may be absent, so that the engine is compiled only once.
-type Audience<'a, 'b> = &'a mut Option<&'b mut dyn Observer>;
 
 /// A clone is an independent checkpoint.
 #[derive(Clone)]
@@ -97,6 +94,17 @@ impl Simulation {
 
     /// Performs up to `most` actions that are not later than `until`, and tells how many it performed.
     pub fn advance(&mut self, until: Moment, most: u64, mut observer: Option<&mut dyn Observer>) -> u64 {
+        self.advance_before(until, most, &mut observer)
+    }
+
+    /// As [`Self::advance`] towards the end with no observer. It is faster, at the price of a second copy of the
+    /// engine in the program.
+    pub fn hasten(&mut self, most: u64) -> u64 {
+        self.advance_before(Moment::END, most, &mut Nobody)
+    }
+
+    #[inline]
+    fn advance_before(&mut self, until: Moment, most: u64, audience: &mut impl Audience) -> u64 {
         let plan = self.plan.clone();
         let mut performed = 0;
         while performed < most
@@ -107,7 +115,7 @@ impl Simulation {
                 break;
             }
             self.moment = next;
-            self.act(&plan, &mut observer);
+            self.act(&plan, audience);
             if let Some(stop) = self.books.guard.check(next.at) {
                 self.stop(stop);
             }
@@ -131,7 +139,7 @@ impl Simulation {
     }
 
     #[inline]
-    fn act(&mut self, plan: &Plan, audience: Audience) {
+    fn act(&mut self, plan: &Plan, audience: &mut impl Audience) {
         if let Floor::Free = self.floor {
             if self.broker.next_deadline().is_some_and(|deadline| deadline <= self.moment.at) {
                 _ = self.command(Command::Expire, audience);
@@ -152,7 +160,7 @@ impl Simulation {
     }
 
     #[inline(never)]
-    fn act_rarely(&mut self, plan: &Plan, audience: Audience) {
+    fn act_rarely(&mut self, plan: &Plan, audience: &mut impl Audience) {
         match self.floor {
             Floor::Resends { producer, left } => self.resend_next(plan, producer, left, audience),
             Floor::Steps => self.take_step(plan, audience),
@@ -163,7 +171,7 @@ impl Simulation {
 
     /// Slots run: consumers, the steps, producers, and then producers again for their resends.
     #[inline]
-    fn give_floor(&mut self, plan: &Plan, slot: u32, audience: Audience) {
+    fn give_floor(&mut self, plan: &Plan, slot: u32, audience: &mut impl Audience) {
         let producers = plan.producers.len() as u32;
         match slot.checked_sub(self.steps_slot()) {
             None => self.finish_work(plan, ConsumerId(slot), audience),
@@ -179,7 +187,7 @@ impl Simulation {
     }
 
     #[inline(always)]
-    fn command_inline(&mut self, command: Command, audience: Audience) -> Result<(), Failure> {
+    fn command_inline(&mut self, command: Command, audience: &mut impl Audience) -> Result<(), Failure> {
         let now = self.moment.at;
         let outcome = self.broker.apply(now, command, &mut Tap { now, books: &mut self.books, audience });
         match outcome {
@@ -191,13 +199,13 @@ impl Simulation {
     }
 
     #[inline(never)]
-    fn command(&mut self, command: Command, audience: Audience) -> Result<(), Failure> {
+    fn command(&mut self, command: Command, audience: &mut impl Audience) -> Result<(), Failure> {
         self.command_inline(command, audience)
     }
 
-    fn announce(&mut self, activity: Activity, audience: Audience) {
+    fn announce(&mut self, activity: Activity, audience: &mut impl Audience) {
         self.books.guard.events += 1;
-        if let Some(observer) = audience {
+        if let Some(observer) = audience.observer() {
             observer.activity(self.moment.at, activity, None);
         }
     }

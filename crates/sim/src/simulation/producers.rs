@@ -76,7 +76,7 @@ impl Simulation {
     }
 
     #[inline(always)]
-    pub(super) fn send_next(&mut self, plan: &Plan, producer: u32, left: u64, audience: Audience) {
+    pub(super) fn send_next(&mut self, plan: &Plan, producer: u32, left: u64, audience: &mut impl Audience) {
         let sender = &mut self.senders[producer as usize];
         sender.sent += 1;
         let size = plan.producers[producer as usize].size.sample(&mut sender.sizes).min(limits::MESSAGE_BYTES);
@@ -91,7 +91,7 @@ impl Simulation {
     }
 
     #[inline]
-    fn send(&mut self, plan: &Plan, index: u32, sending: Sending, audience: Audience) {
+    fn send(&mut self, plan: &Plan, index: u32, sending: Sending, audience: &mut impl Audience) {
         let Producer { template, confirm, resend, .. } = &plan.producers[index as usize];
         let (publisher, Sending { number, size, .. }) = (PublisherId(index), sending);
         _ = self
@@ -102,7 +102,7 @@ impl Simulation {
     }
 
     #[cold]
-    fn plan_resend(&mut self, plan: &Plan, index: u32, sending: Sending, audience: Audience) {
+    fn plan_resend(&mut self, plan: &Plan, index: u32, sending: Sending, audience: &mut impl Audience) {
         let Producer { template, resend, .. } = &plan.producers[index as usize];
         if sending.attempt == resend.max {
             let message = MessageId { origin: template.origin, number: sending.number };
@@ -131,7 +131,7 @@ impl Simulation {
     }
 
     #[cold]
-    pub(super) fn resend_next(&mut self, plan: &Plan, producer: u32, left: usize, audience: Audience) {
+    pub(super) fn resend_next(&mut self, plan: &Plan, producer: u32, left: usize, audience: &mut impl Audience) {
         if let Some((_, sending)) = self.senders[producer as usize].resends.pop_front() {
             self.books.guard.held -= 1;
             let message =

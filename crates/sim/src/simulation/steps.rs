@@ -39,7 +39,7 @@ impl Simulation {
     }
 
     #[inline(never)]
-    pub(super) fn take_step(&mut self, plan: &Plan, audience: Audience) {
+    pub(super) fn take_step(&mut self, plan: &Plan, audience: &mut impl Audience) {
         let step = &plan.steps[self.script.next];
         if let (Some(index), 0) = (step.index, self.script.published) {
             self.announce(Activity::Step(index), audience);
@@ -59,9 +59,9 @@ impl Simulation {
         }
     }
 
-    fn perform(&mut self, plan: &Plan, action: &Action, audience: Audience) -> Outcome {
+    fn perform<A: Audience>(&mut self, plan: &Plan, action: &Action, audience: &mut A) -> Outcome {
         let mut each =
-            |consumers: &Range<u32>, act: &dyn Fn(&mut Self, ConsumerId, Audience) -> Result<(), Failure>| {
+            |consumers: &Range<u32>, act: &dyn Fn(&mut Self, ConsumerId, &mut A) -> Result<(), Failure>| {
                 let mut outcome = Err(None);
                 for consumer in consumers.clone().map(ConsumerId) {
                     self.books.guard.events += 1;

@@ -4,8 +4,7 @@ use alloc::{rc::Rc, vec::Vec};
 
 use brimful_core::{ConsumerId, CopyId, Event, Message, Nanos, Sink};
 
-use super::Audience;
-use crate::{Histogram, Totals, guard::Guard};
+use crate::{Histogram, Observer, Totals, guard::Guard};
 
 #[derive(Clone)]
 pub(super) struct Books {
@@ -18,13 +17,34 @@ pub(super) struct Books {
     pub was_nacked: bool,
 }
 
-pub(super) struct Tap<'a, 'b> {
-    pub now: Nanos,
-    pub books: &'a mut Books,
-    pub audience: Audience<'a, 'b>,
+/// Who is listening. Where it is known that nobody is, events are never even put together.
+pub(super) trait Audience {
+    fn observer(&mut self) -> Option<&mut dyn Observer>;
 }
 
-impl Sink for Tap<'_, '_> {
+impl Audience for Option<&mut dyn Observer> {
+    #[inline(always)]
+    fn observer(&mut self) -> Option<&mut dyn Observer> {
+        Some(*self.as_mut()?)
+    }
+}
+
+pub(super) struct Nobody;
+
+impl Audience for Nobody {
+    #[inline(always)]
+    fn observer(&mut self) -> Option<&mut dyn Observer> {
+        None
+    }
+}
+
+pub(super) struct Tap<'a, A> {
+    pub now: Nanos,
+    pub books: &'a mut Books,
+    pub audience: &'a mut A,
+}
+
+impl<A: Audience> Sink for Tap<'_, A> {
     #[inline(always)]
     fn event(&mut self, event: &Event, message: Option<&Message>) {
         let books = &mut *self.books;
@@ -49,7 +69,7 @@ impl Sink for Tap<'_, '_> {
             (Event::Confirmed { refused_by, .. }, _) => books.was_nacked = refused_by.is_some(),
             _ => {}
         }
-        if let Some(observer) = self.audience {
+        if let Some(observer) = self.audience.observer() {
             observer.event(self.now, event, message);
         }
     }

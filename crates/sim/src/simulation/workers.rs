@@ -92,7 +92,7 @@ impl Simulation {
         self.floor = if is_timed { Floor::Subscribing { next } } else { Floor::Free };
     }
 
-    pub(super) fn subscribe(&mut self, plan: &Plan, consumer: ConsumerId, audience: Audience) {
+    pub(super) fn subscribe(&mut self, plan: &Plan, consumer: ConsumerId, audience: &mut impl Audience) {
         if let Some(work) = &plan.consumers[consumer.index()].work {
             _ = self.command(Command::Consume(consumer, work.subscription), audience);
         }
@@ -100,7 +100,7 @@ impl Simulation {
     }
 
     #[inline]
-    pub(super) fn finish_work(&mut self, plan: &Plan, consumer: ConsumerId, audience: Audience) {
+    pub(super) fn finish_work(&mut self, plan: &Plan, consumer: ConsumerId, audience: &mut impl Audience) {
         let Some(work) = &plan.consumers[consumer.index()].work else { return };
         let is_poison = !work.poison.is_empty()
             && self
@@ -115,7 +115,7 @@ impl Simulation {
 
     /// Ends the work on whatever was settled, and then starts each idle consumer on its oldest delivery.
     #[inline]
-    pub(super) fn update_workers(&mut self, plan: &Plan, audience: Audience) {
+    pub(super) fn update_workers(&mut self, plan: &Plan, audience: &mut impl Audience) {
         for &(consumer, settled) in &self.books.touched {
             if self.workers[consumer.index()].job.take_if(|job| Some(job.copy) == settled).is_some() {
                 self.agenda.cancel(consumer.0);
@@ -128,7 +128,7 @@ impl Simulation {
     }
 
     #[inline]
-    fn start_work(&mut self, plan: &Plan, consumer: ConsumerId, audience: Audience) {
+    fn start_work(&mut self, plan: &Plan, consumer: ConsumerId, audience: &mut impl Audience) {
         let worker = &mut self.workers[consumer.index()];
         if worker.job.is_none()
             && matches!(worker.condition, Condition::Up)
@@ -143,19 +143,19 @@ impl Simulation {
     }
 
     #[inline(always)]
-    fn run_job(&mut self, consumer: ConsumerId, mut job: Job, audience: Audience) {
+    fn run_job(&mut self, consumer: ConsumerId, mut job: Job, audience: &mut impl Audience) {
         let Progress::Paused { left } = job.progress else { return };
         let until = self.moment.at.saturating_add(left);
         self.agenda.book_work(self.moment.at, until, consumer.0);
         job.progress = Progress::Running { until };
         self.workers[consumer.index()].job = Some(job);
-        if let Some(observer) = audience {
+        if let Some(observer) = audience.observer() {
             let message = self.broker.oldest_held(consumer).map(|(_, message)| message);
             observer.activity(self.moment.at, Activity::Working { consumer, until }, message);
         }
     }
 
-    pub(super) fn stall(&mut self, consumer: ConsumerId, audience: Audience) -> Result<(), Failure> {
+    pub(super) fn stall(&mut self, consumer: ConsumerId, audience: &mut impl Audience) -> Result<(), Failure> {
         let worker = &mut self.workers[consumer.index()];
         if worker.condition != Condition::Up {
             return Err(Failure::NotSubscribed);
@@ -171,7 +171,7 @@ impl Simulation {
         Ok(())
     }
 
-    pub(super) fn crash(&mut self, consumer: ConsumerId, audience: Audience) -> Result<(), Failure> {
+    pub(super) fn crash(&mut self, consumer: ConsumerId, audience: &mut impl Audience) -> Result<(), Failure> {
         let worker = &mut self.workers[consumer.index()];
         if matches!(worker.condition, Condition::Crashed(_)) {
             return Err(Failure::NotSubscribed);
@@ -181,7 +181,7 @@ impl Simulation {
         self.command(Command::Close(consumer), audience)
     }
 
-    pub(super) fn resume(&mut self, consumer: ConsumerId, audience: Audience) -> Result<(), Failure> {
+    pub(super) fn resume(&mut self, consumer: ConsumerId, audience: &mut impl Audience) -> Result<(), Failure> {
         let worker = &mut self.workers[consumer.index()];
         let (was, job) = (core::mem::replace(&mut worker.condition, Condition::Up), worker.job);
         if was == Condition::Up {

@@ -98,8 +98,11 @@ impl Trial {
     /// Runs up to this many more actions, and gives the sample once none are left.
     pub fn advance(&mut self, actions: u64) -> Option<Sample> {
         // Watching slows a run, and once is enough to know the traffic.
-        let observer = (self.repeat == 0).then_some(&mut self.arrivals as &mut dyn Observer);
-        self.simulation.advance(Moment::END, actions, observer);
+        if self.repeat == 0 {
+            self.simulation.advance(Moment::END, actions, Some(&mut self.arrivals));
+        } else {
+            self.simulation.hasten(actions);
+        }
         self.simulation.next_moment().is_none().then(|| self.sample())
     }
 
