@@ -29,7 +29,7 @@ impl<T: Clone> Chunked<T> {
         self.head.iter().chain(self.middle.iter().flat_map(|chunk| chunk.iter())).chain(&self.tail)
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn push_back(&mut self, item: T) {
         if self.head.len() < CHUNK && self.tail.is_empty() && self.middle.is_empty() {
             self.head.push_back(item);
@@ -38,6 +38,7 @@ impl<T: Clone> Chunked<T> {
         }
     }
 
+    #[inline(never)]
     fn push_tail(&mut self, item: T) {
         self.tail.reserve_exact(CHUNK.saturating_sub(self.tail.len()));
         self.tail.push(item);
@@ -46,7 +47,7 @@ impl<T: Clone> Chunked<T> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn pop_front(&mut self) -> Option<T> {
         let item = self.head.pop_front();
         if self.head.is_empty() && !(self.tail.is_empty() && self.middle.is_empty()) {

@@ -24,17 +24,17 @@ pub(crate) struct Turn<'a, S> {
 }
 
 impl<S: Sink> Turn<'_, S> {
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn emit(&mut self, event: Event, message: &Message) {
         self.sink.event(&event, Some(message));
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn subscriber(&mut self, consumer: ConsumerId) -> Option<&mut Subscriber> {
         self.shared.channels[consumer.index()].subscriber.as_mut()
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn deliver(&mut self, queue: QueueId, consumer: ConsumerId, message: Message, terms: Terms) {
         let Terms { tag, auto_ack } = terms;
         self.emit(Event::Delivered { queue, consumer, auto_ack }, &message);
@@ -58,7 +58,7 @@ pub(crate) struct Terms {
 
 impl Subscriber {
     /// Uses up one credit.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn take_delivery(&mut self) -> Terms {
         self.credit -= 1;
         Terms { tag: self.tag, auto_ack: self.terms.auto_ack }

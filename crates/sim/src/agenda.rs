@@ -47,7 +47,7 @@ impl Agenda {
     }
 
     /// A slot whose turn in this round has passed waits for the next round.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn book(&mut self, at: Nanos, slot: u32) {
         let (at, current) = (at.min(VACANT - 1), self.current);
         let rank = if current.at == at { current.rank.max(at) + u64::from(slot <= current.slot) } else { at };
@@ -65,7 +65,7 @@ impl Agenda {
         self.enter(VACANT, 0, slot);
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn enter(&mut self, mut at: Nanos, rank: u64, mut slot: u32) {
         self.is_spent &= slot != self.current.slot;
         self.ranks[slot as usize] = rank;

@@ -26,7 +26,7 @@ impl Distribution {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn sample(&self, stream: &mut Stream) -> u64 {
         match *self {
             Self::Fixed(value) => value,

@@ -67,7 +67,7 @@ impl Guard {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn count(&mut self, event: &Event, message: Option<&Message>) {
         self.events += 1;
         match event {

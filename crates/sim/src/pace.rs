@@ -120,7 +120,7 @@ impl Arrivals {
     }
 
     /// How long after the start comes the arrival that follows `sent` messages.
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn next(&mut self, pace: &Pace, sent: u64) -> Option<Nanos> {
         match pace {
             Pace::AtOnce => Some(0),

@@ -40,7 +40,7 @@ impl Totals {
         Self { queues: vec![QueueTotals::default(); queues], ..Self::default() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn count(&mut self, event: &Event) {
         match *event {
             Event::Published { .. } => self.published += 1,

@@ -6,10 +6,10 @@ use js_sys::{Array, Error, JSON, Map, Object, Promise, Reflect};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
+use web_sys::MessageChannel;
 
 const ACTIONS_AT_A_TIME: u64 = 4096;
-/// Browsers make a timer wait 4 ms, so shorter slices would waste much of the time.
-const SLICE_MS: f64 = 45.0;
+const SLICE_MS: f64 = 30.0;
 
 /// Runs a scenario, and gives the report that `brimful run --json` prints.
 #[wasm_bindgen]
@@ -26,15 +26,20 @@ pub async fn run(scenario: JsValue, options: JsValue) -> Result<JsValue, JsValue
     let mut slice_began = now();
     while report.advance(ACTIONS_AT_A_TIME) {
         if now() - slice_began > SLICE_MS {
-            let pause = Promise::new(&mut |resolve, _| {
-                _ = brimful_kit::browser::window().set_timeout_with_callback(&resolve)
-            });
-            JsFuture::from(pause).await?;
+            give_way().await?;
             slice_began = now();
         }
     }
     let report = report.serialize(&serde_wasm_bindgen::Serializer::new().serialize_missing_as_null(true))?;
     plain(report)
+}
+
+/// Lets the page handle what is waiting. A timer would idle for 4 ms, and for a second in a hidden tab.
+async fn give_way() -> Result<JsValue, JsValue> {
+    let channel = MessageChannel::new()?;
+    let turn = Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
+    channel.port2().post_message(&JsValue::NULL)?;
+    JsFuture::from(turn).await
 }
 
 /// Turns each `Map` into an object. Assigning the keys instead would lose a queue named `__proto__`.

@@ -72,7 +72,7 @@ impl Broker {
     ///
     /// # Panics
     /// If the command has a queue or exchange id from another topology.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn apply(&mut self, now: Nanos, command: Command, sink: &mut impl Sink) -> Result<(), Failure> {
         self.shared.now = now;
         match command {
@@ -124,7 +124,7 @@ impl Broker {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn compose(&mut self, publisher: PublisherId, template: &Rc<Template>, number: u64, size: u64) -> Message {
         let envelope = match self.last_published.get(publisher.index()) {
             Some(Some(envelope)) if Rc::ptr_eq(&envelope.template, template) => envelope.clone(),
@@ -142,6 +142,7 @@ impl Broker {
         self.last_published[publisher.index()].insert(envelope).clone()
     }
 
+    #[cfg_attr(for_speed, inline(always))]
     fn publish(&mut self, publisher: PublisherId, message: Message, confirm: bool, sink: &mut impl Sink) {
         sink.event(&Event::Published { publisher }, Some(&message));
         if message.route().queues.is_empty() {
@@ -154,6 +155,7 @@ impl Broker {
     }
 
     /// Offers a copy to each queue on the route, and gives the first that refused.
+    #[cfg_attr(for_speed, inline(always))]
     fn offer(&mut self, message: &Message, from: Option<PublisherId>, sink: &mut impl Sink) -> Option<QueueId> {
         let mut refused_by = None;
         for &queue in &message.envelope.route.queues {
@@ -165,6 +167,7 @@ impl Broker {
         refused_by
     }
 
+    #[inline(never)]
     fn drain_dead_letters(&mut self, sink: &mut impl Sink) -> Result<(), Failure> {
         let mut allowance = self.shared.dead_letters.len() as u64 + limits::DEAD_LETTER_CASCADE;
         loop {
@@ -206,6 +209,7 @@ impl Broker {
         Some(())
     }
 
+    #[cfg_attr(for_speed, inline(always))]
     fn settle(
         &mut self,
         consumer: ConsumerId,
@@ -253,7 +257,7 @@ impl Broker {
         }
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn take_back(
         &mut self,
         consumer: ConsumerId,

@@ -21,6 +21,8 @@ pub(crate) struct Backlog {
     max_length: u64,
     max_bytes: u64,
     ttl: Nanos,
+    /// Until it has, there is no need to look for expired messages.
+    has_had_deadline: bool,
     deaths: Vec<Option<KnownDeath>>,
 }
 
@@ -43,6 +45,7 @@ impl Backlog {
             max_length: u64::MAX,
             max_bytes: u64::MAX,
             ttl: NEVER,
+            has_had_deadline: false,
             deaths: Vec::new(),
         };
         backlog.configure(settings);
@@ -90,10 +93,11 @@ impl Backlog {
     }
 
     /// Fixes the message's deadline, for good, and announces it.
-    #[inline(always)]
-    pub(super) fn accept(&self, message: &mut Message, turn: &mut Turn<impl Sink>) {
+    #[cfg_attr(for_speed, inline(always))]
+    pub(super) fn accept(&mut self, message: &mut Message, turn: &mut Turn<impl Sink>) {
         message.deadline =
             turn.shared.now.saturating_add(self.ttl.min(message.envelope.expiration.unwrap_or(NEVER)));
+        self.has_had_deadline |= message.deadline != NEVER;
         turn.emit(Event::Enqueued { queue: self.id, ready: self.len() }, message);
     }
 
@@ -125,7 +129,7 @@ impl Backlog {
     }
 
     /// Drops from the head while over a limit, and tells whether it dropped any.
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn trim(&mut self, trigger: Trigger, turn: &mut Turn<impl Sink>) -> bool {
         let before = self.len();
         while let Some(limit) = self.exceeded(0, 0)
@@ -137,8 +141,12 @@ impl Backlog {
     }
 
     /// Expires heads while they are due, and gives the deadline of the head that is left.
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn expire(&mut self, due: impl Fn(&Message) -> bool, turn: &mut Turn<impl Sink>) -> Nanos {
+        if self.has_had_deadline { self.expire_due(due, turn) } else { NEVER }
+    }
+
+    fn expire_due(&mut self, due: impl Fn(&Message) -> bool, turn: &mut Turn<impl Sink>) -> Nanos {
         loop {
             match self.lanes.head() {
                 None => return NEVER,

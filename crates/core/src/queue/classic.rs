@@ -37,7 +37,7 @@ fn expire(backlog: &mut Backlog, turn: &mut Turn<impl Sink>) {
 
 impl Classic {
     /// Takes the turn of the next consumer that has room. One found full leaves the ring only now.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn next_consumer(&mut self, turn: &mut Turn<impl Sink>) -> Option<(ConsumerId, Terms)> {
         if let Some(consumer) = self.single_active {
             let subscriber = turn.subscriber(consumer).filter(|subscriber| subscriber.credit > 0)?;
@@ -46,15 +46,15 @@ impl Classic {
         loop {
             let consumer = self.ring.front()?;
             let subscriber = turn.subscriber(consumer)?;
-            self.ring.pop(subscriber);
             if subscriber.credit > 0 {
-                self.ring.join(consumer, subscriber);
+                self.ring.rotate(consumer, subscriber);
                 return Some((consumer, subscriber.take_delivery()));
             }
+            self.ring.pop(subscriber);
         }
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn deliver(&mut self, backlog: &mut Backlog, turn: &mut Turn<impl Sink>) {
         while backlog.len() > 0
             && let Some((consumer, terms)) = self.next_consumer(turn)
@@ -78,7 +78,7 @@ impl Classic {
 }
 
 impl Discipline for Classic {
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn offer(
         &mut self,
         backlog: &mut Backlog,
@@ -153,7 +153,7 @@ impl Discipline for Classic {
         (held.tag, if outcome == Outcome::Discard { u64::MAX - lane(backlog, &held.message) as u64 } else { 0 })
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn settle(&mut self, backlog: &mut Backlog, settled: Settled, turn: &mut Turn<impl Sink>) {
         let Settled { consumer, tag, mut message, outcome } = settled;
         let queue = backlog.id;
@@ -174,7 +174,7 @@ impl Discipline for Classic {
         }
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn resume(&mut self, backlog: &mut Backlog, requeued: Option<Trigger>, turn: &mut Turn<impl Sink>) {
         if let Some(trigger) = requeued {
             trim(backlog, trigger, turn);

@@ -53,7 +53,7 @@ impl Lanes {
         self.fairness.taken = 0;
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn admit(&mut self, lane: usize, message: &Message) -> &mut Chunked<Message> {
         if lane >= self.lanes.len() {
             self.lanes.resize_with(lane + 1, Chunked::default);
@@ -64,7 +64,7 @@ impl Lanes {
         &mut self.lanes[lane]
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn push(&mut self, lane: usize, mut message: Message) {
         self.tickets = self.tickets.wrapping_add(1);
         message.ticket = self.tickets;
@@ -76,17 +76,20 @@ impl Lanes {
         self.admit(lane, &message).insert_sorted(message, Message::copy);
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn next_lane(&self) -> usize {
+        if self.top == 0 {
+            return 0;
+        }
         self.fairness.lane(self.top, |lane| self.lanes[lane].front().map(|message| message.ticket))
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn head(&self) -> Option<&Message> {
         self.lanes.get(self.next_lane())?.front()
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn pop(&mut self) -> Option<Message> {
         let lane = self.next_lane();
         let message = self.lanes.get_mut(lane)?.pop_front()?;

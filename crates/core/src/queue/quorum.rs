@@ -155,6 +155,7 @@ fn text_order(number: u32) -> u64 {
 }
 
 impl Discipline for Quorum {
+    #[inline(never)]
     fn offer(
         &mut self,
         backlog: &mut Backlog,
@@ -219,6 +220,7 @@ impl Discipline for Quorum {
         }
     }
 
+    #[inline(never)]
     fn settle(&mut self, backlog: &mut Backlog, settled: Settled, turn: &mut Turn<impl Sink>) {
         let Settled { consumer, tag, mut message, outcome } = settled;
         let queue = backlog.id;
@@ -248,6 +250,7 @@ impl Discipline for Quorum {
         }
     }
 
+    #[inline(never)]
     fn resume(&mut self, backlog: &mut Backlog, requeued: Option<Trigger>, turn: &mut Turn<impl Sink>) {
         // Only a requeue or a policy can take a queue over its limit without an arrival.
         self.finish(backlog, requeued.unwrap_or(Trigger::Policy), turn);

@@ -10,7 +10,7 @@ pub(super) struct Ring(VecDeque<(i64, ConsumerId)>);
 
 impl Ring {
     /// Adds the consumer at the back of its priority, unless it is in already.
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn join(&mut self, consumer: ConsumerId, subscriber: &mut Subscriber) {
         if core::mem::replace(&mut subscriber.in_ring, true) {
             return;
@@ -33,6 +33,15 @@ impl Ring {
     pub(super) fn pop(&mut self, subscriber: &mut Subscriber) {
         subscriber.in_ring = false;
         self.0.pop_front();
+    }
+
+    /// Sends the front consumer to the back of its priority.
+    #[cfg_attr(for_speed, inline(always))]
+    pub(super) fn rotate(&mut self, consumer: ConsumerId, subscriber: &mut Subscriber) {
+        if self.0.len() > 1 {
+            self.pop(subscriber);
+            self.join(consumer, subscriber);
+        }
     }
 
     pub(super) fn remove(&mut self, consumer: ConsumerId) {

@@ -125,7 +125,7 @@ impl Simulation {
     }
 
     /// Where the next action would take the run. `None` at the end.
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn next_moment(&self) -> Option<Moment> {
         let at = match (self.floor, self.agenda.next_time(), self.broker.next_deadline()) {
             _ if self.stopped.is_some() => return None,
@@ -138,7 +138,7 @@ impl Simulation {
             .then(|| Moment { at, action: if at == self.moment.at { self.moment.action + 1 } else { 1 } })
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn act(&mut self, plan: &Plan, audience: &mut impl Audience) {
         if let Floor::Free = self.floor {
             if self.broker.next_deadline().is_some_and(|deadline| deadline <= self.moment.at) {
@@ -170,7 +170,7 @@ impl Simulation {
     }
 
     /// Slots run: consumers, the steps, producers, and then producers again for their resends.
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn give_floor(&mut self, plan: &Plan, slot: u32, audience: &mut impl Audience) {
         let producers = plan.producers.len() as u32;
         match slot.checked_sub(self.steps_slot()) {
@@ -186,7 +186,7 @@ impl Simulation {
         self.workers.len() as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn command_inline(&mut self, command: Command, audience: &mut impl Audience) -> Result<(), Failure> {
         let now = self.moment.at;
         let outcome = self.broker.apply(now, command, &mut Tap { now, books: &mut self.books, audience });

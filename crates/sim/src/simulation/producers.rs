@@ -55,7 +55,7 @@ impl Sender {
 }
 
 impl Simulation {
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn book_arrival(&mut self, plan: &Plan, index: u32) {
         let (producer, slot) = (&plan.producers[index as usize], self.steps_slot() + 1 + index);
         let sender = &mut self.senders[index as usize];
@@ -75,7 +75,7 @@ impl Simulation {
         self.floor = Floor::Burst { producer, left };
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn send_next(&mut self, plan: &Plan, producer: u32, left: u64, audience: &mut impl Audience) {
         let sender = &mut self.senders[producer as usize];
         sender.sent += 1;
@@ -90,7 +90,7 @@ impl Simulation {
         }
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn send(&mut self, plan: &Plan, index: u32, sending: Sending, audience: &mut impl Audience) {
         let Producer { template, confirm, resend, .. } = &plan.producers[index as usize];
         let (publisher, Sending { number, size, .. }) = (PublisherId(index), sending);

@@ -60,18 +60,18 @@ impl Simulation {
     }
 
     fn perform<A: Audience>(&mut self, plan: &Plan, action: &Action, audience: &mut A) -> Outcome {
-        let mut each =
-            |consumers: &Range<u32>, act: &dyn Fn(&mut Self, ConsumerId, &mut A) -> Result<(), Failure>| {
-                let mut outcome = Err(None);
-                for consumer in consumers.clone().map(ConsumerId) {
-                    self.books.guard.events += 1;
-                    outcome = outcome.or(act(self, consumer, audience).map_err(Some));
-                    if outcome.is_ok() && matches!(action, Action::Settle(..) | Action::Get { .. }) {
-                        break;
-                    }
+        let mut each = |consumers: &Range<u32>,
+                        act: &dyn Fn(&mut Self, ConsumerId, &mut A) -> Result<(), Failure>| {
+            let mut outcome = Err(None);
+            for consumer in consumers.clone().map(ConsumerId) {
+                self.books.guard.events += 1;
+                outcome = outcome.or(act(self, consumer, audience).map_err(Some));
+                if outcome.is_ok() && matches!(action, Action::Settle(..) | Action::Get { .. }) {
+                    break;
                 }
-                outcome
-            };
+            }
+            outcome
+        };
         let command = match action {
             Action::Consume(consumers, terms) => {
                 return each(consumers, &|run, consumer, to| run.command(Command::Consume(consumer, *terms), to));

@@ -23,7 +23,7 @@ pub(super) trait Audience {
 }
 
 impl Audience for Option<&mut dyn Observer> {
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn observer(&mut self) -> Option<&mut dyn Observer> {
         Some(*self.as_mut()?)
     }
@@ -32,7 +32,7 @@ impl Audience for Option<&mut dyn Observer> {
 pub(super) struct Nobody;
 
 impl Audience for Nobody {
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn observer(&mut self) -> Option<&mut dyn Observer> {
         None
     }
@@ -45,7 +45,7 @@ pub(super) struct Tap<'a, A> {
 }
 
 impl<A: Audience> Sink for Tap<'_, A> {
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn event(&mut self, event: &Event, message: Option<&Message>) {
         let books = &mut *self.books;
         books.totals.count(event);

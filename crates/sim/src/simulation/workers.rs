@@ -58,7 +58,7 @@ impl Worker {
         }
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn verdict(&mut self, work: &Work, is_poison: bool) -> Verdict {
         if is_poison {
             return Verdict::Nack { requeue: work.requeue_poison };
@@ -99,7 +99,7 @@ impl Simulation {
         self.queue_up_subscriber(consumer.0 + 1);
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn finish_work(&mut self, plan: &Plan, consumer: ConsumerId, audience: &mut impl Audience) {
         let Some(work) = &plan.consumers[consumer.index()].work else { return };
         let is_poison = !work.poison.is_empty()
@@ -114,7 +114,7 @@ impl Simulation {
     }
 
     /// Ends the work on whatever was settled, and then starts each idle consumer on its oldest delivery.
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn update_workers(&mut self, plan: &Plan, audience: &mut impl Audience) {
         for &(consumer, settled) in &self.books.touched {
             if self.workers[consumer.index()].job.take_if(|job| Some(job.copy) == settled).is_some() {
@@ -127,7 +127,7 @@ impl Simulation {
         self.books.touched.clear();
     }
 
-    #[inline]
+    #[cfg_attr(for_speed, inline(always))]
     fn start_work(&mut self, plan: &Plan, consumer: ConsumerId, audience: &mut impl Audience) {
         let worker = &mut self.workers[consumer.index()];
         if worker.job.is_none()
@@ -142,7 +142,7 @@ impl Simulation {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn run_job(&mut self, consumer: ConsumerId, mut job: Job, audience: &mut impl Audience) {
         let Progress::Paused { left } = job.progress else { return };
         let until = self.moment.at.saturating_add(left);
