@@ -7,4 +7,6 @@ export default [
   { files: ["web/**"], languageOptions: { globals: globals.browser } },
   // These run in Node, and hand functions to a browser.
   { ignores: ["web/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  // Its functions are called by the scenario that an export puts in.
+  { files: ["crates/**/templates/*"], rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^(exchange|queue|bind|chain|consume|produce|play)$" }] } },
 ];

@@ -84,7 +84,7 @@ async function drawing() {
   const page = await open(jobOf(200_000, 1.9), "");
   await page.waitForTimeout(2500);
   const { frames, specks } = await page.evaluate(async () => {
-    const [start, specks] = [performance.now(), []];
+    const [start, specks] = [performance.now(), /** @type {number[]} */ ([])];
     while (performance.now() - start < 5000) {
       await new Promise(requestAnimationFrame);
       specks.push(Number(document.querySelector("canvas")?.dataset.specks));

@@ -25,13 +25,9 @@ with_wasm_rust rustc --edition 2024 -O --target wasm32-unknown-unknown --crate-t
   -o "$target/baselines/limit.wasm"
 "$PYTHON" bench/native.py "$target" "$@"
 
-if [ -e crates/scenario/benches/import.rs ]; then
-  cargo bench --locked -p brimful-scenario --bench import
-fi
+cargo bench --locked -p brimful-scenario --bench import
 
-if [ -e bench/page.mjs ]; then
-  bash scripts/build.sh
-  need_node_modules
-  need_chromium
-  node bench/page.mjs
-fi
+bash scripts/build.sh
+need_node_modules
+need_chromium
+node bench/page.mjs

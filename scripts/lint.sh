@@ -29,4 +29,5 @@ actionlint .github/workflows/*.yml
 need ruff
 ruff check .
 conda_install mypy mypy simpy || missing mypy "It comes from conda-forge: install micromamba."
-"$TOOLS/mypy/bin/mypy" --strict --cache-dir "${CARGO_TARGET_DIR:-target}/mypy" bench
+"$TOOLS/mypy/bin/mypy" --strict --ignore-missing-imports --cache-dir "${CARGO_TARGET_DIR:-target}/mypy" \
+  bench crates/scenario/src/export/templates

@@ -8,9 +8,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 need_cargo
 need_broker_or_skip
 
-if [ -e scripts/export-clients.sh ]; then
-  # shellcheck source=/dev/null
-  . scripts/export-clients.sh
-fi
+# shellcheck source=scripts/export-clients.sh
+. scripts/export-clients.sh
 
 cargo test --workspace --no-fail-fast -- --ignored "$@"

@@ -93,8 +93,8 @@ pub enum Failure {
     NoSuchPolicy,
     /// The queue does not support basic.get.
     GetUnsupported,
-    /// It was cut short at [`DEAD_LETTER_CASCADE`](crate::limits::DEAD_LETTER_CASCADE).
+    /// It was cut short at the limit on dead letters that one command may set off.
     DeadLetterCascade,
-    /// It was cut short at [`ROUTING_WORK`](crate::limits::ROUTING_WORK).
+    /// It was cut short at the limit on the work of routing.
     RoutingWork,
 }

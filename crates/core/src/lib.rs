@@ -48,6 +48,7 @@ mod envelope;
 mod event;
 mod ids;
 mod keys;
+#[doc(hidden)]
 pub mod limits;
 mod message;
 mod pattern;

@@ -96,6 +96,13 @@ pub struct Message {
 }
 
 impl Message {
+    /// A copy for one queue. Field by field, since a wide load just after narrow stores stalls the processor.
+    #[inline]
+    pub(crate) fn arriving(&self, copy: CopyId, entered: Nanos) -> Self {
+        let Self { number, size, returns, .. } = *self;
+        Self { envelope: self.envelope.clone(), number, size, copy, entered, deadline: NEVER, returns, ticket: 0 }
+    }
+
     /// Which message this is a copy of.
     #[inline]
     pub fn id(&self) -> MessageId {

@@ -1,6 +1,12 @@
 //! A vhost that exists for one replay. Nothing outside it is touched.
 
-use std::{cell::Cell, sync::Arc};
+use std::{
+    panic,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+};
 
 use anyhow::{Context, Result, anyhow, bail};
 use brimful_scenario::{
@@ -22,23 +28,41 @@ pub(super) struct Scratch {
     address: Arc<Address>,
     management: Management,
     name: String,
-    may_exist: Cell<bool>,
+    may_exist: Arc<AtomicBool>,
 }
 
 impl Scratch {
     /// Only picks the name, so that whatever happens next there is something to remove.
     pub(super) fn new(address: Arc<Address>, management: Management) -> Self {
         let name = format!("brimful-verify-{}-{:016x}", std::process::id(), fastrand::u64(..));
-        Self { address, management, name, may_exist: Cell::new(false) }
+        let scratch = Self { address, management, name, may_exist: Arc::default() };
+        // The release build aborts on a panic, and so drops nothing.
+        if cfg!(panic = "abort") {
+            let (earlier, remove) = (panic::take_hook(), scratch.last_resort());
+            panic::set_hook(Box::new(move |panic| {
+                earlier(panic);
+                remove();
+            }));
+        }
+        scratch
+    }
+
+    fn last_resort(&self) -> impl Fn() + use<> {
+        let (management, path, may_exist) = (self.management.clone(), self.path(), self.may_exist.clone());
+        move || {
+            if may_exist.swap(false, SeqCst) {
+                _ = management.call_blocking(Method::DELETE, &path, &Value::Null);
+            }
+        }
     }
 
     pub(super) async fn create(&self) -> Result<()> {
-        self.may_exist.set(true);
+        self.may_exist.store(true, SeqCst);
         let vhost =
             json!({"description": "Made by brimful verify for one replay", "default_queue_type": "classic"});
         let created = self.management.call(Method::PUT, self.path(), vhost).await;
         // Only a request that went unanswered leaves any doubt.
-        self.may_exist.set(!created.as_ref().is_err_and(super::management::is_denial));
+        self.may_exist.store(!created.as_ref().is_err_and(super::management::is_denial), SeqCst);
         created.map_err(|cause| anyhow!("cannot make a scratch vhost: {cause}"))?;
         let path = format!("permissions/{}/{}", self.name, escaped(&self.address.amqp.authority.userinfo.username));
         let everything = json!({"configure": ".*", "write": ".*", "read": ".*"});
@@ -50,7 +74,7 @@ impl Scratch {
     }
 
     pub(super) async fn remove(&self) -> Result<()> {
-        if self.may_exist.replace(false) {
+        if self.may_exist.swap(false, SeqCst) {
             let removed = self.management.call(Method::DELETE, self.path(), Value::Null).await;
             removed.with_context(|| format!("the vhost {} may be left over; please delete it", self.name))?;
         }
@@ -140,11 +164,8 @@ impl Scratch {
     }
 }
 
-/// The last resort, as after a panic.
 impl Drop for Scratch {
     fn drop(&mut self) {
-        if self.may_exist.get() {
-            _ = self.management.call_blocking(Method::DELETE, &self.path(), &Value::Null);
-        }
+        self.last_resort()();
     }
 }

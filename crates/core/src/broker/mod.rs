@@ -159,7 +159,7 @@ impl Broker {
     fn offer(&mut self, message: &Message, from: Option<PublisherId>, sink: &mut impl Sink) -> Option<QueueId> {
         let mut refused_by = None;
         for &queue in &message.envelope.route.queues {
-            let copy = Message { copy: self.next_copy(), entered: self.shared.now, ..message.clone() };
+            let copy = message.arriving(self.next_copy(), self.shared.now);
             if !ask!(self, queue, sink, offer(copy, from)) {
                 refused_by = refused_by.or(Some(queue));
             }
@@ -232,7 +232,7 @@ impl Broker {
                 return Ok(());
             }
         };
-        let held = held.ok_or(Failure::NothingHeld)?;
+        let Some(held) = held else { return Err(Failure::NothingHeld) };
         channel.held_count -= 1;
         self.take_back(consumer, held, outcome, true, sink);
         Ok(())

@@ -16,11 +16,12 @@ import sys
 import threading
 import time
 from collections import deque
-from typing import Any, Callable, Dict
+from collections.abc import Callable
+from typing import Any
 
 import pika
 
-Table = Dict[str, Any]
+Table = dict[str, Any]
 
 
 def scenario() -> None:
