@@ -31,7 +31,7 @@ pub const MESSAGE_BYTES: u64 = 1 << 40;
 pub const TIME_MS: u64 = 3_155_760_000_000;
 /// Messages that a scenario may ask to publish.
 pub const MESSAGES_PER_RUN: u64 = 1_000_000_000;
-/// Messages from a producer that nothing ends.
+/// Messages from producers that nothing ends, shared equally among them.
 pub const ENDLESS_MESSAGES: u64 = 1_000_000;
 /// Messages that are ready, unacked or waiting to be resent, at one time.
 pub const MESSAGES_HELD: u64 = 10_000_000;

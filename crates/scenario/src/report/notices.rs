@@ -6,8 +6,8 @@ use brimful_sim::{Skipped, Stop};
 use crate::{compile::Warning, texts, words::Phrase};
 
 texts! {
-    ENDLESS = "A producer has no end, so the run stopped after {0} of its messages. Give it a count, or give it a rate and the scenario a duration_ms.",
-        "有生产者永不停止，运行在它发出 {0} 条消息后终止。请设置 count，或同时设置速率和场景的 duration_ms。";
+    ENDLESS = "A producer has no end, so the run stopped at the limit of {0} such messages. Give it a count, or give it a rate and the scenario a duration_ms.",
+        "有生产者永不停止，这类消息达到 {0} 条的上限，运行终止。请设置 count，或同时设置速率和场景的 duration_ms。";
     HELD = "The run stopped at the limit of {0} messages held at once.", "同时保存的消息达到 {0} 条的上限，运行终止。";
     INSTANT = "The run stopped at the limit of {0} events in one instant.", "同一时刻的事件达到 {0} 个的上限，运行终止。";
     LOOP = "The run stopped in a loop: messages are requeued or rejected over and over while no time passes. Give the consumer a work time, or the loop a delay.",

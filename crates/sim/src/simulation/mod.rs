@@ -79,7 +79,7 @@ impl Simulation {
             moment: Moment::START,
             horizon: plan.duration.unwrap_or(Nanos::MAX),
             workers: plan.consumers.iter().map(|consumer| Worker::new(plan.seed, consumer)).collect(),
-            senders: plan.producers.iter().map(|producer| Sender::new(&plan, producer)).collect(),
+            senders: Sender::all(&plan),
             script: steps::Script::default(),
             stopped: None,
             plan: plan.clone(),

@@ -1,6 +1,6 @@
 //! Producers: their arrivals, and their resends after a nack.
 
-use alloc::collections::VecDeque;
+use alloc::{collections::VecDeque, vec::Vec};
 
 use brimful_core::{Command, MessageId, Nanos, PublisherId, limits};
 
@@ -32,12 +32,19 @@ struct Sending {
 }
 
 impl Sender {
-    pub(super) fn new(plan: &Plan, producer: &Producer) -> Self {
+    /// One for each producer. Those that nothing ends share one allowance.
+    pub(super) fn all(plan: &Plan) -> Vec<Self> {
+        let endless = plan.producers.iter().filter(|it| it.expected_messages(plan.duration).is_none()).count();
+        let allowance = limits::ENDLESS_MESSAGES / endless.max(1) as u64;
+        plan.producers.iter().map(|producer| Self::new(plan, producer, allowance)).collect()
+    }
+
+    fn new(plan: &Plan, producer: &Producer, allowance: u64) -> Self {
         let stream = |purpose| Stream::new(plan.seed, &producer.stream, 0, purpose);
         let is_endless = producer.expected_messages(plan.duration).is_none();
         Self {
             sent: 0,
-            most: if is_endless { limits::ENDLESS_MESSAGES } else { producer.count.unwrap_or(u64::MAX) },
+            most: if is_endless { allowance } else { producer.count.unwrap_or(u64::MAX) },
             is_endless,
             arrivals: Arrivals::new(stream(Purpose::Arrivals)),
             sizes: stream(Purpose::Sizes),
