@@ -90,3 +90,11 @@ test.describe("in a Chinese browser", () => {
     await expect(page.locator("html")).toHaveAttribute("lang", "en");
   });
 });
+
+test("a list is stepped through by keyboard", async ({ page }) => {
+  await open(page);
+  const presets = page.getByLabel("Preset");
+  for (const key of ["ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp"]) await presets.press(key);
+  await expect(presets).toHaveValue("Unlimited prefetch defeats the limit");
+  await expect(page).toHaveTitle(/^Unlimited prefetch/);
+});

@@ -95,3 +95,14 @@ test("the embed code gives a compact page, and the stage is saved as a PNG", asy
   await expect(frame.locator("canvas")).toBeVisible();
   await expect(frame.locator(".side")).toHaveCount(0);
 });
+
+test("the tools still work after a bad link has replaced the page", async ({ page }) => {
+  await open(page);
+  await button(page, "Edit").click();
+  await expect(page.locator(".inspector")).toContainText("No findings");
+  await page.evaluate(() => (location.hash = "#v1.eJwr"));
+  await button(page, "Open the first example instead").click();
+  await expect(page.locator(".inspector")).toContainText("No findings");
+  await button(page, "Import").click();
+  await expect(page.getByRole("dialog")).toBeVisible();
+});

@@ -36,6 +36,8 @@ pub fn show_crash(detail: &str) {
             page.append_child(&element).ok()?;
         }
         page.last_element_child()?.set_attribute("aria-label", t(SCENARIO)).ok()?;
+        // An open dialog would cover the message.
+        document().get_element_by_id("tools-root")?.remove();
         document().get_element_by_id("app")?.replace_with_with_node_1(&page).ok()
     })();
 }

@@ -29,6 +29,21 @@ pub(crate) fn scenarios() -> Vec<Scenario> {
     examples.chain(lessons::all().iter().map(|lesson| lesson.scenario.clone())).collect()
 }
 
+/// Those that a real broker accepted, which between them use every feature.
+pub(crate) fn recorded_scenarios() -> Vec<Scenario> {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/conformance")).unwrap();
+    let lines: String = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let scenario = |line: &str| {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let mut scenario = Scenario::from_value(&case["scenario"]).ok()?;
+        scenario.title = case["name"].to_string();
+        Some(scenario)
+    };
+    let scenarios: Vec<_> = lines.lines().filter_map(scenario).collect();
+    assert!(scenarios.len() > 300);
+    scenarios
+}
+
 pub(crate) fn player(scenario: &Scenario) -> Player {
     let mut player = Player::new();
     player.lanes = vec![Lane::new(scenario).unwrap()];
@@ -53,7 +68,7 @@ fn story(scenario: &Scenario, number: u64) -> String {
 
 #[test]
 fn after_every_beat_each_queue_adds_up_and_names_the_messages_that_it_counts() {
-    for scenario in scenarios() {
+    for scenario in scenarios().into_iter().chain(recorded_scenarios()) {
         let lane = Lane::new(&scenario).unwrap();
         let mut cursor = lane.cursor.clone();
         while cursor.step().is_some() {
@@ -167,6 +182,28 @@ fn a_story_names_the_pusher_the_limit_and_the_refuser() {
         assert!(story.contains(words), "{story}");
     }
     assert_eq!(story(&example("slow-consumer"), 9), "");
+}
+
+#[test]
+fn every_beat_has_a_caption_and_a_line_in_the_story_of_its_message() {
+    for scenario in recorded_scenarios() {
+        let mut player = player(&scenario);
+        let mut stories = Vec::<Story>::new();
+        while !player.has_ended() {
+            player.step_forward();
+            let lane = &player.lanes[0];
+            let Some((beat, caption)) = &lane.headline else { continue };
+            assert!(caption.say(Language::English).len() > 8, "{}: {:?}", scenario.title, beat.records);
+            let Some(id) = beat.subject() else { continue };
+            if stories.iter().all(|story| story.id != id) {
+                let mut story = Story::new(lane, id);
+                story.advance(lane, NEVER_LATE);
+                stories.push(story);
+            }
+            let mut lines = stories.iter().filter(|story| story.id == id).flat_map(|story| &story.lines);
+            assert!(lines.any(|line| line.position == beat.position), "{}: {caption}", scenario.title);
+        }
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@ use brimful_scenario::Scenario;
 use serde_json::json;
 
 use super::{geometry::point, layout::Layout, screen::Screen};
-use crate::run::tests::{player, scenarios};
+use crate::run::tests::{player, recorded_scenarios, scenarios};
 
 /// Each queue dead-letters into the next, and the last into the first.
 fn chain(length: usize) -> Scenario {
@@ -22,7 +22,7 @@ fn chain(length: usize) -> Scenario {
 
 #[test]
 fn every_queue_is_placed_and_nothing_overlaps() {
-    for scenario in scenarios().into_iter().chain([chain(1), chain(300)]) {
+    for scenario in scenarios().into_iter().chain(recorded_scenarios()).chain([chain(1), chain(300)]) {
         let cast = player(&scenario).lanes.remove(0).cast;
         for is_vertical in [false, true] {
             let layout = Layout::new(&cast, None, is_vertical);
@@ -76,5 +76,20 @@ fn tokens_travel_without_jumps_and_come_to_rest_in_their_seats() {
                 .iter()
                 .any(|(token, at)| *token == sprite.token && at.distance(sprite.at) < 0.5))
         );
+    }
+}
+
+#[test]
+fn at_rest_after_any_beat_no_token_is_left_without_a_seat() {
+    for scenario in recorded_scenarios() {
+        let mut player = player(&scenario);
+        let mut screen = Screen::new(&player.lanes[0].cast, None);
+        screen.resize(point(4000.0, 4000.0));
+        while !player.has_ended() {
+            player.step_forward();
+            let comes_to_rest = (0..400).any(|_| !screen.advance(&mut player.lanes[0], 0.2, false, false));
+            let seated = screen.seats.iter().filter(|seat| seat.token.is_some()).count();
+            assert_eq!((comes_to_rest, screen.motion.sprites.len()), (true, seated), "{}", scenario.title);
+        }
     }
 }

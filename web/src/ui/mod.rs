@@ -164,6 +164,6 @@ pub(crate) fn App() -> Html {
         },
     ];
     let header = if is_embedded { share::embedded_header(&page) } else { header::header(&page) };
-    let parts = vec![header, element("main", "", &[], main), tools::host("tools-root"), share::toast_host()];
+    let parts = vec![header, element("main", "", &[], main), share::toast_host()];
     element("div", "page", &[("data-view", if is_embedded { "embed" } else { page.view().name() })], parts)
 }
