@@ -100,11 +100,11 @@ fn burst(more: Value) -> Scenario {
 #[test]
 fn finds_a_window_between_two_values_that_both_miss() {
     let goal = Goal { max_loss: Some(0.3), max_wait_p99_ms: Some(750.0) };
-    let mut sweep = swept(&burst(json!({})), Request { goal, ..Request::default() });
+    let sweep = swept(&burst(json!({})), Request { goal, ..Request::default() });
     assert_eq!((sweep.verdict().unwrap().value, sweep.seeds()), (Some(69), 1));
 
-    sweep.set_goal(Goal { max_loss: Some(0.1), ..goal });
-    finish(&mut sweep);
+    let goal = Goal { max_loss: Some(0.1), ..goal };
+    let sweep = swept(&burst(json!({})), Request { goal, ..Request::default() });
     assert_eq!(sweep.verdict().unwrap().value, None);
     assert!(reasons(&sweep).contains("pull apart"));
 }

@@ -137,12 +137,6 @@ impl Sweep {
         }
     }
 
-    /// Aims at another goal with the runs made so far. There may be new jobs afterwards.
-    pub fn set_goal(&mut self, goal: Goal) {
-        self.goal = goal;
-        self.refine();
-    }
-
     fn refine(&mut self) {
         if self.is_done()
             && let Some((below, above)) = self.goal.open_gap(&self.points())
