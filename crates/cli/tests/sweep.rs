@@ -29,7 +29,7 @@ fn the_thread_count_changes_nothing() {
     let with = |threads| {
         brimful(
             &format!(
-                "sweep example:monday-burst --values 10,5000 --seeds 3 --max-loss 5% --json --threads {threads}"
+                "sweep example:monday-burst --values 10,5000 --seeds 3 --max-loss 1% --json --threads {threads}"
             ),
             "",
         )
