@@ -83,8 +83,11 @@ with_wasm_rust() {
 with_small_wasm_rust() {
   local flags=(-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none -Zfmt-debug=none -Ctarget-feature=+simd128)
   if has_rust_source && RUSTC_BOOTSTRAP=1 with_wasm_rust rustc "${flags[@]}" --print sysroot >/dev/null 2>&1; then
-    RUSTC_BOOTSTRAP=1 RUSTFLAGS="${flags[*]}" CARGO_UNSTABLE_BUILD_STD=std,panic_abort \
-      CARGO_UNSTABLE_BUILD_STD_FEATURES=optimize_for_size with_wasm_rust "$@"
+    local small=(env RUSTC_BOOTSTRAP=1 "RUSTFLAGS=${flags[*]}" "CARGO_UNSTABLE_BUILD_STD=std,panic_abort"
+      CARGO_UNSTABLE_BUILD_STD_FEATURES=optimize_for_size)
+    # The standard library has dependencies of its own, which an offline Trunk cannot fetch.
+    with_wasm_rust "${small[@]}" cargo fetch --locked --target wasm32-unknown-unknown
+    with_wasm_rust "${small[@]}" "$@"
   else
     say "the page will be larger than its budget, which needs Rust 1.92 or later with rust-src"
     with_wasm_rust "$@"
