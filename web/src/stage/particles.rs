@@ -57,12 +57,13 @@ impl Particles {
         if drawn > MOST_IN_FLIGHT * 1.15 || (traffic.stride > 1 && drawn < MOST_IN_FLIGHT * 0.8) {
             traffic.stride = (in_flight / MOST_IN_FLIGHT) as u64 + 1;
         }
-        let spread = (4.0 + drawn.sqrt() * 0.8).min(34.0);
+        let spread = 4.0 + drawn.sqrt() * 0.8;
+        // A speck that strayed further would cover a label, and going downwards the labels are close.
+        let (width, height) =
+            if layout.is_vertical { (spread.min(14.0), 2.0) } else { (spread.min(12.0), spread.min(34.0)) };
         for step in traffic.moves.drain(..) {
             let key = (step.from, step.to, step.tone);
-            // Along the flow, a speck that strayed far would cover a label.
-            let offset = Point { x: (self.random() - 0.5) * spread.min(12.0), y: (self.random() - 0.5) * spread }
-                .transposed_if(layout.is_vertical);
+            let offset = Point { x: (self.random() - 0.5) * width, y: (self.random() - 0.5) * height };
             let speck = Speck { born: self.time - self.random() * seconds, offset };
             if let Some(track) = self.tracks.iter_mut().find(|track| track.key == key) {
                 track.specks.push_back(speck);
