@@ -42,6 +42,14 @@ impl Plan {
         }))
     }
 
+    /// The same broker with no clients, and no steps but the first `most` that change a policy.
+    pub fn policy_changes(&self, most: usize) -> Self {
+        let changes =
+            self.steps.iter().filter(|step| matches!(step.action, Action::SetPolicy(_) | Action::ClearPolicy(..)));
+        let steps = changes.take(most).cloned().collect();
+        Self { broker: self.broker.clone(), producers: Vec::new(), consumers: Vec::new(), steps, ..*self }
+    }
+
     /// About how many messages are published by steps and by producers that end, resends aside.
     pub fn bounded_messages(&self) -> f64 {
         let by_step =

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, rc::Rc};
 
-use brimful_core::{ConsumerId, Destination, ExchangeId, MessageId, QueueId, Template, Topology};
+use brimful_core::{ConsumerId, Destination, ExchangeId, MessageId, QueueId, Settings, Template, Topology};
 use brimful_kit::{
     bridge::{Node, Role},
     focus::{Way, arrows},
@@ -32,6 +32,11 @@ impl From<Destination> for Place {
             Destination::Exchange(exchange) => Self::Exchange(exchange),
         }
     }
+}
+
+/// By length or by bytes.
+pub(crate) fn is_limited(settings: &Settings) -> bool {
+    settings.max_length.is_some() || settings.max_length_bytes.is_some()
 }
 
 pub(crate) struct Group {
@@ -128,13 +133,7 @@ impl Cast {
 
     /// Includes the ways that later policies open.
     fn link_topology(&mut self) {
-        let plan = &self.plan;
-        let changes =
-            plan.steps.iter().filter(|step| matches!(step.action, Action::SetPolicy(_) | Action::ClearPolicy(..)));
-        let steps = changes.take(POLICY_CHANGES_LOOKED_AT).cloned().collect();
-        let policies =
-            Plan { broker: plan.broker.clone(), producers: Vec::new(), consumers: Vec::new(), steps, ..**plan };
-        let mut run = Simulation::new(policies.into());
+        let mut run = Simulation::new(self.plan.policy_changes(POLICY_CHANGES_LOOKED_AT).into());
         let mut is_first = true;
         while is_first || run.advance(Moment::END, 1, None) > 0 {
             for arrow in

@@ -4,7 +4,7 @@ use brimful_core::QueueId;
 use brimful_kit::bridge::{Node, Role};
 use brimful_scenario::Scenario;
 
-use crate::run::cast::{Cast, Place};
+use crate::run::cast::{Cast, Place, is_limited};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Panel {
@@ -20,17 +20,15 @@ impl Panel {
         let (broker, place) = (&cast.plan.broker, selected.and_then(|node| cast.place(node)));
         let targets = |source: usize| broker.route(&cast.plan.producers[source].template).queues;
         let leads_to = |from: Place, to: Place| cast.links[cast.index(from)].iter().any(|link| link.to == to);
-        let is_limited = |id: QueueId| {
-            broker.settings(id).max_length.is_some() || broker.settings(id).max_length_bytes.is_some()
-        };
         let is_related = |id: QueueId| match place {
             Some(Place::Queue(queue)) => queue == id,
             Some(group @ Place::Group(_)) => leads_to(Place::Queue(id), group),
             _ => false,
         };
         let reached = if let Some(Place::Source(source)) = place { targets(source) } else { Vec::new() };
-        let rank =
-            |&id: &QueueId| (!is_related(id), !reached.contains(&id), !cast.is_front[id.index()], !is_limited(id));
+        let rank = |&id: &QueueId| {
+            (!is_related(id), !reached.contains(&id), !cast.is_front[id.index()], !is_limited(broker.settings(id)))
+        };
         let queue = cast.topology().queue_ids().min_by_key(rank);
 
         let chosen = |role| selected.filter(|node| node.role == role && place.is_some()).cloned();

@@ -9,7 +9,10 @@ use brimful_kit::{
 use brimful_scenario::{texts, words::Plain};
 use brimful_sim::WorkState;
 
-use crate::run::{cast::Place, lane::Lane};
+use crate::run::{
+    cast::{Place, is_limited},
+    lane::Lane,
+};
 
 texts! {
     STEPS = "steps", "步骤";
@@ -95,8 +98,9 @@ pub(crate) fn label(lane: &Lane, place: Place) -> Label {
             let group = &cast.groups[index];
             footer[0] = counted(ACKED, ledger.done[index].count).unwrap_or_default();
             let holds_from_limited = |id: u32| {
-                let is_limited = |queue| cast.plan.broker.settings(queue).max_length.is_some();
-                ledger.held[id as usize] > 0 && terms(lane, ConsumerId(id)).is_some_and(|it| is_limited(it.queue))
+                let has_max_length = |queue| cast.plan.broker.settings(queue).max_length.is_some();
+                ledger.held[id as usize] > 0
+                    && terms(lane, ConsumerId(id)).is_some_and(|it| has_max_length(it.queue))
             };
             if footer[0].is_empty() && group.ids.clone().any(holds_from_limited) {
                 footer[1] = t(OUTSIDE).into();
@@ -145,11 +149,10 @@ fn queue_status(lane: &Lane, id: QueueId) -> String {
     let settings = lane.cursor.simulation().broker().settings(id);
     let ready = lane.cursor.ledger().totals.queues[id.index()].ready;
     let limit = settings.max_length.as_ref().map(|limit| limit.value);
-    let is_limited = limit.is_some() || settings.max_length_bytes.is_some();
     dotted([
         Some(say(&limit.map_or_else(|| READY.with([&ready]), |limit| READY_OF.with([&ready, &limit])))),
         limit.filter(|limit| ready >= *limit).map(|limit| t(if ready > limit { OVER } else { FULL }).into()),
-        Some(if is_limited { settings.overflow.value.name() } else { t(NO_LIMIT) }.into()),
+        Some(if is_limited(settings) { settings.overflow.value.name() } else { t(NO_LIMIT) }.into()),
     ])
 }
 

@@ -7,7 +7,7 @@ use brimful_scenario::{
     words::Phrase,
 };
 
-use crate::run::lane::Lane;
+use crate::run::{cast::is_limited, lane::Lane};
 
 texts! {
     FLOW_CONTROL = "Flow control and network delay are not simulated. On a real broker they hold deliveries to {0} back in a large burst, so the limit of {1} can bite even with unlimited prefetch.",
@@ -25,12 +25,9 @@ pub(crate) fn notes(lane: &Lane) -> Vec<Phrase> {
     notes.extend(run.skipped().iter().take(MOST_NOTES).map(|skipped| explain_skip(skipped).message));
     notes.extend(lane.warnings.iter().take(MOST_NOTES).map(|warning| warning.message.clone()));
 
-    let is_limited = |queue| {
-        plan.broker.settings(queue).max_length.is_some() || plan.broker.settings(queue).max_length_bytes.is_some()
-    };
     let unlimited = plan.consumers.iter().find_map(|consumer| {
         let terms = consumer.work.as_ref()?.subscription;
-        ((terms.prefetch == 0 || terms.auto_ack) && is_limited(terms.queue))
+        ((terms.prefetch == 0 || terms.auto_ack) && is_limited(plan.broker.settings(terms.queue)))
             .then_some((&consumer.name, terms.queue))
     });
     notes.extend(unlimited.map(|(consumer, queue)| FLOW_CONTROL.with([consumer, &lane.cast.queue(queue)])));
@@ -38,7 +35,7 @@ pub(crate) fn notes(lane: &Lane) -> Vec<Phrase> {
         let settings = plan.broker.settings(queue);
         settings.kind == QueueKind::Quorum
             && settings.overflow.value == Overflow::RejectPublish
-            && is_limited(queue)
+            && is_limited(plan.broker.settings(queue))
     });
     notes.extend(overshooting.map(|queue| OVERSHOOT.with([&lane.cast.queue(queue)])));
     notes

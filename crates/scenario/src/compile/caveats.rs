@@ -11,13 +11,14 @@ use crate::{
     Scenario,
     format::{self, Table},
     texts,
+    tune::SHARED_KEYS,
     words::Phrase,
 };
 
 texts! {
-    STREAM = "Streams are not simulated: {0} keeps what arrives and delivers nothing.",
+    pub(crate) STREAM = "Streams are not simulated: {0} keeps what arrives and delivers nothing.",
         "不模拟流（stream）：{0} 只保留到达的消息，不会投递。";
-    PLUGIN = "Plugin exchanges are not simulated: {0} routes nothing.", "不模拟插件交换器：{0} 不会路由任何消息。";
+    pub(crate) PLUGIN = "Plugin exchanges are not simulated: {0} routes nothing.", "不模拟插件交换器：{0} 不会路由任何消息。";
     KEPT = "{0} on {1} is kept but not simulated. {2}", "{1} 上的 {0} 会被保留，但不参与模拟。{2}";
     EXPIRES = "A broker deletes the queue once it has been unused that long.", "真实的 broker 会在队列闲置这么久之后删除它。";
     TIMEOUT = "A broker closes the channel of a consumer that leaves a delivery unacked that long.",
@@ -47,19 +48,9 @@ impl Serialize for Warning {
     }
 }
 
-const SIMULATED_KEYS: [&str; 11] = [
-    "queue-type",
-    "max-length",
-    "max-length-bytes",
-    "overflow",
-    "message-ttl",
-    "dead-letter-exchange",
-    "dead-letter-routing-key",
-    "single-active-consumer",
-    "max-priority",
-    "delivery-limit",
-    "alternate-exchange",
-];
+/// Besides [`SHARED_KEYS`].
+const OTHER_SIMULATED_KEYS: [&str; 4] =
+    ["queue-type", "single-active-consumer", "max-priority", "alternate-exchange"];
 
 /// Says so if the model leaves out this argument or policy key of `owner`.
 pub fn unsimulated_key(owner: &str, key: &str, value: &Value, is_queue_argument: bool) -> Option<Phrase> {
@@ -67,7 +58,7 @@ pub fn unsimulated_key(owner: &str, key: &str, value: &Value, is_queue_argument:
     let consequence = match plain {
         "alternate-exchange" if is_queue_argument => NO_EFFECT,
         "dead-letter-strategy" if value == "at-most-once" => return None,
-        _ if SIMULATED_KEYS.contains(&plain) => return None,
+        _ if SHARED_KEYS.contains(&plain) || OTHER_SIMULATED_KEYS.contains(&plain) => return None,
         "dead-letter-strategy" => AT_LEAST_ONCE,
         "expires" => EXPIRES,
         "consumer-timeout" => TIMEOUT,
@@ -147,12 +138,7 @@ fn ties(plan: &Plan) -> Vec<Phrase> {
     const CHANGES_LOOKED_AT: usize = 64;
     let (mut seen, mut ties) = (BTreeSet::new(), Vec::new());
     note_ties(&plan.broker, &mut seen, &mut ties);
-    let changes =
-        plan.steps.iter().filter(|step| matches!(step.action, Action::SetPolicy(_) | Action::ClearPolicy(..)));
-    let steps = changes.take(CHANGES_LOOKED_AT).cloned().collect();
-    let only_policies =
-        Plan { broker: plan.broker.clone(), producers: Vec::new(), consumers: Vec::new(), steps, ..*plan };
-    let mut run = Simulation::new(only_policies.into());
+    let mut run = Simulation::new(plan.policy_changes(CHANGES_LOOKED_AT).into());
     while run.advance(Moment::END, 1, None) > 0 {
         note_ties(run.broker(), &mut seen, &mut ties);
     }

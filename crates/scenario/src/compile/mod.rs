@@ -15,6 +15,7 @@ use std::{
 use brimful_core::{Broker, Nanos, Refusal, Series, Topology, limits};
 use brimful_sim::Plan;
 
+pub(crate) use self::caveats::{PLUGIN, STREAM};
 pub use self::{
     caveats::{Warning, unsimulated_key},
     refusal::explain_refusal,

@@ -16,7 +16,7 @@ pub use self::{
 };
 use crate::{
     Problems, Scenario,
-    compile::unsimulated_key,
+    compile::{PLUGIN, STREAM, unsimulated_key},
     format::{Message, Table},
     import::{Import, NoteKind},
     texts,
@@ -24,9 +24,6 @@ use crate::{
 };
 
 texts! {
-    STREAM = "Streams are not simulated: {0} keeps what arrives and delivers nothing.",
-        "不模拟流（stream）：{0} 只保留到达的消息，不会投递。";
-    PLUGIN = "Plugin exchanges are not simulated: {0} routes nothing.", "不模拟插件交换器：{0} 不会路由任何消息。";
     CHECK_ON_BROKER = "Check on a real broker whatever depends on it.", "依赖于它的行为，请在真实的 broker 上验证。";
     CORRECT_IT = "Correct it where it is declared, and import again.", "请在声明它的地方改正，然后重新导入。";
 }
